@@ -1,0 +1,20 @@
+//! Seeded training data for sequence models, without `std`, a heap or a panic.
+//!
+//! Each layer is usable alone:
+//!
+//! - [`random`]: the addressed stream, and the draws that everything else makes from it.
+//! - [`mask`]: clips and masks for speech tokens.
+//! - [`sampling`]: views of labelled sets, and weighted draws from them.
+//!
+//! The caller supplies the storage and the seed. A full buffer or a bad value is an [`Error`].
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+mod error;
+pub mod mask;
+pub mod random;
+pub mod sampling;
+
+pub use error::Error;
+pub use {heapless, rand_core};

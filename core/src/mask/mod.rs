@@ -1,0 +1,1 @@
+//! Clips and masks for speech tokens.

@@ -1,0 +1,38 @@
+use rand_core::Rng;
+
+use super::word::scale;
+
+/// The most outcomes that one word can serve within the bias bound, unless they are a power of two.
+pub(crate) const NARROW: u32 = 1 << 16;
+
+/// A uniform draw from `0..bound`, or 0 if `bound` is 0.
+///
+/// Each outcome's probability is off by at most 2^-16 of itself. The draw takes one word if
+/// `bound` is at most 2^16 or a power of two, and otherwise two, low word first. Nothing is rejected.
+#[inline]
+pub fn below(rng: &mut (impl Rng + ?Sized), bound: u32) -> u32 {
+    let word = rng.next_u32();
+    if bound <= NARROW {
+        scale(word, bound)
+    } else if bound.is_power_of_two() {
+        word >> (32 - bound.ilog2())
+    } else {
+        scale_wide(word, rng.next_u32(), bound)
+    }
+}
+
+/// The top 32 bits of the 96-bit product of `bound` and the number with these halves.
+#[inline(always)]
+pub(crate) fn scale_wide(low: u32, high: u32, bound: u32) -> u32 {
+    let carry = (u64::from(low) * u64::from(bound)) >> 32;
+    ((u64::from(high) * u64::from(bound) + carry) >> 32) as u32
+}
+
+/// A uniform draw from `0..bound` that always takes two words, low word first.
+///
+/// Each outcome's probability is off by at most `bound` / 2^64 of itself.
+#[inline]
+pub fn below_u64(rng: &mut (impl Rng + ?Sized), bound: u64) -> u64 {
+    let draw = u64::from(rng.next_u32()) | u64::from(rng.next_u32()) << 32;
+    ((u128::from(draw) * u128::from(bound)) >> 64) as u64
+}

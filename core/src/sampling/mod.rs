@@ -1,0 +1,1 @@
+//! Views of labelled sets, and weighted draws from them.

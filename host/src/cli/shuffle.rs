@@ -1,0 +1,8 @@
+#[derive(clap::Args)]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self) -> crate::Result<()> {
+        crate::error::bail!("shuffle is not built yet")
+    }
+}

@@ -1,0 +1,4 @@
+//! The file formats.
+
+pub mod npy;
+pub mod rows;

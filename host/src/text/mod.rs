@@ -1,0 +1,1 @@
+//! Splitting, base64 and the cleaner.

@@ -1,0 +1,61 @@
+//! Spreads work over threads.
+//!
+//! Threads live for one call and there is no pool, so a forked child inherits nothing that could hang.
+
+use std::num::NonZeroUsize;
+use std::sync::mpsc::sync_channel;
+use std::thread;
+
+use crate::Result;
+use crate::error::bail;
+
+/// The most threads that a job may ask for.
+pub const MAX_THREADS: usize = 1024;
+
+/// The number of threads to use: the one asked for, or one for each core.
+pub fn count(wanted: Option<usize>) -> Result<usize> {
+    match wanted {
+        None => Ok(thread::available_parallelism().map_or(1, NonZeroUsize::get)),
+        Some(threads @ 1..=MAX_THREADS) => Ok(threads),
+        Some(threads) => bail!("threads must be from 1 to {MAX_THREADS}, not {threads}"),
+    }
+}
+
+/// Makes parts `0..parts` on `threads` threads and hands them to `take` in order, on this thread.
+///
+/// Each thread refills two buffers in turn, which bounds the memory. The first error stops the work.
+pub fn in_order<Buffer: Default + Send>(
+    threads: usize,
+    parts: u64,
+    make: impl Fn(u64, &mut Buffer) -> Result<()> + Sync,
+    mut take: impl FnMut(&mut Buffer) -> Result<()>,
+) -> Result<()> {
+    let threads = parts.min(threads as u64) as usize;
+    if threads <= 1 {
+        let mut buffer = Buffer::default();
+        return (0..parts).try_for_each(|part| make(part, &mut buffer).and_then(|()| take(&mut buffer)));
+    }
+    thread::scope(|scope| {
+        let make = &make;
+        let mut workers = Vec::new();
+        for first in 0..threads as u64 {
+            let (give_back, emptied) = sync_channel(2);
+            let (hand_over, made) = sync_channel(2);
+            thread::Builder::new().spawn_scoped(scope, move || {
+                let buffers = [Buffer::default(), Buffer::default()].into_iter().chain(emptied);
+                (first..parts).step_by(threads).zip(buffers).all(|(part, mut buffer)| {
+                    hand_over.send(make(part, &mut buffer).map(|()| buffer)).is_ok()
+                })
+            })?;
+            workers.push((made, give_back));
+        }
+        for (_, (made, give_back)) in (0..parts).zip(workers.iter().cycle()) {
+            // A worker hangs up early only by panicking, and the scope passes that on.
+            let Ok(buffer) = made.recv() else { break };
+            let mut buffer = buffer?;
+            take(&mut buffer)?;
+            give_back.send(buffer).ok();
+        }
+        Ok(())
+    })
+}
