@@ -1,1 +1,3 @@
-//! rows
+//! Reading and writing JSON Lines, CSV and Parquet.
+
+mod convert;

@@ -1,0 +1,209 @@
+//! Reads CSV, keeping each cell as it was written, and quotes cells for writing.
+//!
+//! Quoting is strict. A lenient reader lets one stray quote swallow the rows after it.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use arrow_array::builder::LargeStringBuilder;
+use memchr::{memchr, memchr_iter};
+
+use super::batch::{Encoding, Rows};
+use super::lines::{Lines, MAX_ROW};
+use crate::error::bail;
+use crate::{Error, Result};
+
+pub(super) struct CsvReader {
+    lines: Lines,
+    separator: u8,
+    names: Vec<String>,
+    header_line: u64,
+    record: String,
+    cells: Vec<Range<usize>>,
+}
+
+impl CsvReader {
+    /// Reads the header. Its separator is the commonest one in it, and `usual` if it has none.
+    pub fn new(lines: Lines, usual: u8) -> Result<Self> {
+        let (names, record, cells) = Default::default();
+        let mut reader = Self { lines, separator: usual, names, header_line: 0, record, cells };
+        let mut declared = None;
+        while reader.next_line()? {
+            match reader.record.trim_end_matches(['\r', '\n']).as_bytes() {
+                &[b's', b'e', b'p', b'=', separator] => declared = Some(separator),
+                _ if reader.record.bytes().all(|byte| b",;\t\r\n ".contains(&byte)) => {}
+                _ => {
+                    reader.separator = declared.unwrap_or_else(|| find_separator(&reader.record, usual));
+                    reader.header_line = reader.lines.number;
+                    reader.split()?;
+                    reader.take_names().map_err(|error| reader.lines.at(reader.header_line, error))?;
+                    break;
+                }
+            }
+        }
+        Ok(reader)
+    }
+
+    fn take_names(&mut self) -> Result<()> {
+        let cells = self.cells.iter().map(|cell| &self.record[cell.clone()]);
+        if cells.clone().any(|name| name.contains('\r') && !name.starts_with('"')) {
+            bail!("lines end in a bare carriage return; save the file with LF or CRLF");
+        }
+        if self.record.contains('\0') {
+            bail!("this is not UTF-8 text; save it as UTF-8");
+        }
+        self.names = cells.map(|name| text(name).into_owned()).collect();
+        // Spreadsheets pad every row to the widest.
+        while self.names.pop_if(|name| name.is_empty()).is_some() {}
+        Ok(())
+    }
+
+    /// Reads rows until they take `budget` bytes.
+    pub fn read(&mut self, budget: usize) -> Result<Rows> {
+        let column = |name: &String| (name.clone(), LargeStringBuilder::with_capacity(0, 0));
+        let mut columns: Vec<_> = self.names.iter().map(column).collect();
+        let (mut numbers, mut bytes) = (Vec::new(), 0);
+        while bytes < budget && self.next_line()? {
+            if self.record.bytes().all(|byte| byte == self.separator || byte.is_ascii_whitespace()) {
+                continue;
+            }
+            let line = self.lines.number;
+            self.split()?;
+            self.check_width().map_err(|error| self.lines.at(line, error))?;
+            for ((_, cells), cell) in columns.iter_mut().zip(&self.cells) {
+                cells.append_value(&self.record[cell.clone()]);
+            }
+            numbers.push(line);
+            bytes += self.record.len() + 8 * (columns.len() + 1);
+        }
+        Rows::from_text(columns, Encoding::Csv(self.separator), self.lines.name.clone(), numbers)
+    }
+
+    fn check_width(&self) -> Result<()> {
+        let (cells, names, header) = (self.cells.len(), self.names.len(), self.header_line);
+        let blank = |cell: &Range<usize>| text(&self.record[cell.clone()]).trim().is_empty();
+        if cells < names {
+            bail!("the header on line {header} has {names} cells, but this row has {cells}");
+        } else if !self.cells[names..].iter().all(blank) {
+            bail!(
+                "this row has {cells} cells, but the header on line {header} has {names}; \
+                 remove any title above the header, and quote cells that hold {:?}",
+                char::from(self.separator)
+            );
+        }
+        Ok(())
+    }
+
+    fn next_line(&mut self) -> Result<bool> {
+        self.record.clear();
+        self.lines.append_to(&mut self.record)
+    }
+
+    /// Finds the cells of the record, and reads on where a quoted cell holds a line break.
+    fn split(&mut self) -> Result<()> {
+        let line = self.lines.number;
+        self.cells.clear();
+        let mut start = 0;
+        loop {
+            let spaces = self.record[start..].bytes().take_while(|&byte| byte == b' ').count();
+            let quoted = self.record[start + spaces..].starts_with('"');
+            let closed = if quoted { self.find_close(start + spaces + 1)? } else { None };
+            // Tab-separated files mostly quote nothing, so there a stray quote is text.
+            if quoted && closed.is_none() && spaces == 0 && self.separator != b'\t' {
+                let cause = "a quoted cell is not closed, or holds a quote that is not doubled";
+                return Err(self.lines.at(line, Error::invalid(cause)));
+            }
+            let from = closed.unwrap_or(start);
+            let Some(length) = memchr(self.separator, &self.record.as_bytes()[from..]) else {
+                self.cells.push(start..self.record.trim_end_matches(['\r', '\n']).len().max(start));
+                return Ok(());
+            };
+            self.cells.push(start..from + length);
+            start = from + length + 1;
+        }
+    }
+
+    /// Where the quoted text that starts at `from` ends, if its cell ends there too.
+    fn find_close(&mut self, mut from: usize) -> Result<Option<usize>> {
+        let may_read_on = self.separator != b'\t' && !self.record[..from - 1].ends_with(' ');
+        loop {
+            let Some(length) = memchr(b'"', &self.record.as_bytes()[from..]) else {
+                from = self.record.len();
+                if may_read_on && from <= MAX_ROW && self.lines.append_to(&mut self.record)? {
+                    continue;
+                }
+                return Ok(None);
+            };
+            from += length + 1;
+            if !self.record[from..].starts_with('"') {
+                let next = self.record[from..].bytes().find(|byte| !b" \r\n".contains(byte));
+                return Ok(next.is_none_or(|byte| byte == self.separator).then_some(from));
+            }
+            from += 1;
+        }
+    }
+}
+
+fn find_separator(header: &str, usual: u8) -> u8 {
+    let count = |separator: &u8| -> usize {
+        let unquoted = header.split('"').step_by(2);
+        unquoted.map(|part| memchr_iter(*separator, part.as_bytes()).count()).sum()
+    };
+    if usual == b'\t' && count(&usual) > 0 {
+        return usual;
+    }
+    // The last of equals wins.
+    [b'|', b',', b';', b'\t'].into_iter().filter(|found| count(found) > 0).max_by_key(count).unwrap_or(usual)
+}
+
+/// The text that a cell stands for.
+pub(super) fn text(cell: &str) -> Cow<'_, str> {
+    fn unguard(text: &str) -> &str {
+        text.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(text)
+    }
+    match cell.trim_matches(' ').strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inner) if !inner.contains('"') => unguard(inner).into(),
+        Some(inner) if inner.split("\"\"").all(|part| !part.contains('"')) => {
+            unguard(inner).replace("\"\"", "\"").into()
+        }
+        _ => unguard(cell).into(),
+    }
+}
+
+/// Whether a spreadsheet would run `text`, were it not for the apostrophes that it may start with.
+fn is_formula(text: &str) -> bool {
+    let text = text.trim_start_matches('\'');
+    text.starts_with(['=', '+', '-', '@', '\t', '\r'])
+        && !text.bytes().all(|byte| byte.is_ascii_digit() || b"+-., eE".contains(&byte))
+}
+
+/// Appends a cell of text, behind an apostrophe if a spreadsheet would take it for a formula.
+pub(super) fn print_text(text: &str, separator: u8, out: &mut Vec<u8>) -> Result<()> {
+    if is_formula(text) {
+        print_cell(&format!("'{text}"), separator, out)
+    } else {
+        print_cell(text, separator, out)
+    }
+}
+
+/// Appends a cell, in quotes if it needs them.
+pub(super) fn print_cell(text: &str, separator: u8, out: &mut Vec<u8>) -> Result<()> {
+    if separator == b'\t' && text.contains('\n') {
+        bail!("a tab-separated file cannot hold a line break; write .csv");
+    }
+    if text
+        .bytes()
+        .fold(false, |found, byte| found | (byte == separator) | matches!(byte, b'"' | b'\r' | b'\n'))
+    {
+        print_quoted(text, out);
+    } else {
+        out.extend_from_slice(text.as_bytes());
+    }
+    Ok(())
+}
+
+pub(super) fn print_quoted(text: &str, out: &mut Vec<u8>) {
+    out.push(b'"');
+    out.extend_from_slice(text.replace('"', "\"\"").as_bytes());
+    out.push(b'"');
+}
