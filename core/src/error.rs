@@ -19,8 +19,14 @@ pub enum Error {
     /// Settings contradict each other, or one has no meaning.
     #[error("{0}")]
     BadConfig(&'static str),
-    /// A token is not in the automaton's alphabet.
-    #[error("the token at position {position} is not in the alphabet")]
+    /// No example that was tried fell in the split.
+    #[error("the split has no sequence of this length")]
+    EmptySplit,
+    /// A buffer's integer type cannot hold the task's tokens and labels.
+    #[error("the integer type is too small for the task")]
+    ElementTooSmall,
+    /// A token is not in the automaton's alphabet, or may not stand where it does.
+    #[error("the token at position {position} is not allowed")]
     UnknownToken {
         /// Where the token stands, from 0.
         position: usize,

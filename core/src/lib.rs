@@ -3,6 +3,8 @@
 //! Each layer is usable alone:
 //!
 //! - [`random`]: the addressed stream, and the draws that everything else makes from it.
+//! - [`automata`]: the automaton tasks, one token at a time.
+//! - `batch` (a feature): the vector kernel that fills whole batches of them.
 //! - [`mask`]: clips and masks for speech tokens.
 //! - [`sampling`]: views of labelled sets, and weighted draws from them.
 //!
@@ -11,6 +13,9 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod automata;
+#[cfg(feature = "batch")]
+pub mod batch;
 mod error;
 pub mod mask;
 pub mod random;

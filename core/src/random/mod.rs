@@ -23,4 +23,5 @@ pub(crate) mod word;
 
 pub use chance::Chance;
 pub use stream::{Address, Purpose, STREAM_VERSION, Stream};
+pub(crate) use uniform::NARROW;
 pub use uniform::{below, below_u64};

@@ -96,12 +96,6 @@ impl Stream {
         }
         Self(XorShiftRng::from_seed(seed))
     }
-
-    /// The next word before the mix. The last four of these are the generator's state.
-    #[inline(always)]
-    pub(crate) fn next_raw(&mut self) -> u32 {
-        self.0.next_u32()
-    }
 }
 
 impl TryRng for Stream {
@@ -109,7 +103,7 @@ impl TryRng for Stream {
 
     #[inline]
     fn try_next_u32(&mut self) -> Result<u32, Infallible> {
-        Ok(mix(self.next_raw()))
+        Ok(mix(self.0.next_u32()))
     }
 
     #[inline]

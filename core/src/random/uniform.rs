@@ -1,6 +1,6 @@
 use rand_core::Rng;
 
-use super::word::scale;
+use super::word::Word;
 
 /// The most outcomes that one word can serve within the bias bound, unless they are a power of two.
 pub(crate) const NARROW: u32 = 1 << 16;
@@ -13,19 +13,12 @@ pub(crate) const NARROW: u32 = 1 << 16;
 pub fn below(rng: &mut (impl Rng + ?Sized), bound: u32) -> u32 {
     let word = rng.next_u32();
     if bound <= NARROW {
-        scale(word, bound)
+        word.scale(bound)
     } else if bound.is_power_of_two() {
         word >> (32 - bound.ilog2())
     } else {
-        scale_wide(word, rng.next_u32(), bound)
+        word.scale_wide(rng.next_u32(), bound)
     }
-}
-
-/// The top 32 bits of the 96-bit product of `bound` and the number with these halves.
-#[inline(always)]
-pub(crate) fn scale_wide(low: u32, high: u32, bound: u32) -> u32 {
-    let carry = (u64::from(low) * u64::from(bound)) >> 32;
-    ((u64::from(high) * u64::from(bound) + carry) >> 32) as u32
 }
 
 /// A uniform draw from `0..bound` that always takes two words, low word first.

@@ -1,5 +1,7 @@
 //! The stream's arithmetic, written once for a single word and for a vector of them.
 
+use super::Chance;
+
 /// A `u32`, or one in each lane of a vector. All arithmetic wraps.
 pub(crate) trait Word: Copy {
     /// `value` in the shape of `self`.
@@ -10,6 +12,17 @@ pub(crate) trait Word: Copy {
     fn left(self, bits: u32) -> Self;
     fn right(self, bits: u32) -> Self;
     fn rotate(self, bits: u32) -> Self;
+    /// The high half of the product with a factor up to 2^16. Two narrow products serve where there
+    /// is no wide one: in vectors, and on the Cortex-M0.
+    #[inline(always)]
+    fn scale(self, factor: u32) -> Self {
+        let low = self.left(16).right(16).times(factor).right(16);
+        self.right(16).times(factor).plus(low).right(16)
+    }
+    /// 1 if the word lies below the threshold, else 0.
+    fn covered_by(self, chance: Chance) -> Self;
+    /// The top 32 bits of the 96-bit product of `factor` and the number whose low half this is.
+    fn scale_wide(self, high: Self, factor: u32) -> Self;
 }
 
 impl Word for u32 {
@@ -40,6 +53,20 @@ impl Word for u32 {
     #[inline(always)]
     fn rotate(self, bits: u32) -> Self {
         self.rotate_left(bits)
+    }
+    #[cfg(target_pointer_width = "64")]
+    #[inline(always)]
+    fn scale(self, factor: u32) -> Self {
+        ((u64::from(self) * u64::from(factor)) >> 32) as u32
+    }
+    #[inline(always)]
+    fn covered_by(self, chance: Chance) -> Self {
+        chance.covers(self).into()
+    }
+    #[inline(always)]
+    fn scale_wide(self, high: Self, factor: u32) -> Self {
+        let carry = (u64::from(self) * u64::from(factor)) >> 32;
+        ((u64::from(high) * u64::from(factor) + carry) >> 32) as u32
     }
 }
 
@@ -72,14 +99,6 @@ pub(crate) fn mix<W: Word>(word: W) -> W {
     let word = word.xor(word.right(16)).times(0x7FEB_352D);
     let word = word.xor(word.right(15)).times(0x846C_A68B);
     word.xor(word.right(16))
-}
-
-/// The high half of `word * factor`, for a factor up to 2^16. Two narrow products serve where
-/// there is no wide one: in vectors, and on the Cortex-M0.
-#[inline(always)]
-pub(crate) fn scale<W: Word>(word: W, factor: u32) -> W {
-    let low = word.left(16).right(16).times(factor).right(16);
-    word.right(16).times(factor).plus(low).right(16)
 }
 
 #[cfg(test)]

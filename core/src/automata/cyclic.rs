@@ -1,0 +1,53 @@
+use super::{Automaton, MAX_IDS};
+use crate::Error;
+use crate::error::within;
+
+/// The sum of the tokens so far, mod `n`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Cyclic {
+    n: u32,
+    n_actions: u32,
+}
+
+impl Cyclic {
+    /// Tokens are uniform on `0..n_actions`, which may exceed `n`.
+    #[inline]
+    pub fn new(n: u32, n_actions: u32) -> Result<Self, Error> {
+        Ok(Self { n: within("n", n, 1, MAX_IDS)?, n_actions: within("n_actions", n_actions, 1, MAX_IDS)? })
+    }
+}
+
+impl Automaton for Cyclic {
+    type State = u32;
+
+    fn n_tokens(&self) -> u32 {
+        self.n_actions
+    }
+
+    fn n_labels(&self) -> u32 {
+        self.n
+    }
+
+    fn start(&self) -> u32 {
+        0
+    }
+
+    #[inline(always)]
+    fn step(&self, sum: u32, token: u32) -> u32 {
+        let sum = sum + token;
+        // Neither vectors nor the Cortex-M0 can divide, and the usual alphabets do not need it.
+        if self.n_actions > self.n {
+            sum.checked_rem(self.n).unwrap_or(0)
+        } else if sum >= self.n {
+            sum - self.n
+        } else {
+            sum
+        }
+    }
+
+    #[inline(always)]
+    fn label(&self, sum: u32) -> u32 {
+        sum
+    }
+}

@@ -1,0 +1,83 @@
+use crate::automata::{Automaton, Cues};
+
+/// A task's moves, in the form that suits its size.
+///
+/// With `k` [outcomes](Self::outcomes) and a stride of `m`, a code is `m` draws read as a number in
+/// base `k`, first draw highest. Entry `state * k^m + code` tells what that code does in that
+/// state. The start state is 0, and entries hold each successor times `k^m`.
+#[derive(Clone, Copy, Debug)]
+pub enum Table<'a> {
+    /// Two states and two tokens, with no cues, where the draw is the token and the state the label.
+    /// It holds the successor by state and token, and takes 32 positions at once with no lookup.
+    Binary([[bool; 2]; 2]),
+    /// Several positions a lookup.
+    Strided {
+        /// The successor of each entry.
+        next: &'a [u32],
+        /// The tokens and labels of each entry.
+        runs: Runs<'a>,
+    },
+    /// One position a lookup, in entries small enough to stay near the first-level cache.
+    Packed {
+        /// From the highest bit down: the token, the label, and the successor.
+        entries: &'a [u32],
+        /// The width of the label. All ones stand for the ignored label.
+        label_bits: u32,
+        /// The width of the successor.
+        next_bits: u32,
+    },
+}
+
+/// The tokens and labels of `M` consecutive positions.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(8))]
+pub struct Run<Id, const M: usize> {
+    /// The tokens.
+    pub tokens: [Id; M],
+    /// The labels.
+    pub labels: [Id; M],
+}
+
+/// The runs of a table. The longer they are, the smaller their ids must be.
+#[derive(Clone, Copy, Debug)]
+pub enum Runs<'a> {
+    /// Eight positions a lookup.
+    Eight(&'a [Run<u8, 8>]),
+    /// Four positions a lookup.
+    Four(&'a [Run<u8, 4>]),
+    /// Two positions a lookup.
+    Two(&'a [Run<u16, 2>]),
+    /// One position a lookup.
+    One(&'a [Run<u32, 1>]),
+}
+
+impl Table<'_> {
+    /// `k`: the number of different draws, dictated ones included.
+    pub fn outcomes(automaton: &impl Automaton) -> u32 {
+        automaton.law().outcomes().max(automaton.cues().outcomes())
+    }
+
+    /// Whether the kernel can draw a task's codes with a stride above 1.
+    pub fn can_stride(automaton: &impl Automaton, stride: u32) -> bool {
+        let outcomes = automaton.law().outcomes();
+        let cues_fit = match automaton.cues() {
+            Cues::None | Cues::Alternating(_) => true,
+            // One digit of a code is replaced, which is quick only for a field of bits.
+            Cues::FromEnd { .. } => outcomes.is_power_of_two(),
+            Cues::Resets { .. } => false,
+        };
+        cues_fit
+            && outcomes == Self::outcomes(automaton)
+            && outcomes.checked_pow(stride).is_some_and(|codes| codes <= 1 << 16)
+    }
+
+    pub(super) fn stride(&self) -> u32 {
+        match self {
+            Self::Binary(_) => 32,
+            Self::Strided { runs: Runs::Eight(_), .. } => 8,
+            Self::Strided { runs: Runs::Four(_), .. } => 4,
+            Self::Strided { runs: Runs::Two(_), .. } => 2,
+            Self::Strided { runs: Runs::One(_), .. } | Self::Packed { .. } => 1,
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! The second stage: from codes to tokens and labels.
+
+use fearless_simd::{Level, dispatch};
+
+use super::{LANES, Lanes, Runs, Table, Tile};
+use crate::automata::{Automaton, IGNORED};
+
+/// What a walk leaves in the two planes of a tile.
+pub(super) enum Walked<'a> {
+    /// Tokens and labels.
+    Ids,
+    /// 32 tokens and 32 labels a word, the first in the lowest bit.
+    Bits,
+    /// In the first plane, the numbers of these runs.
+    Runs(Runs<'a>),
+}
+
+/// One machine for each lane.
+pub(super) trait Walker {
+    fn restart(&mut self);
+    fn walk(&mut self, level: Level, tile: &mut Tile) -> Walked<'_>;
+}
+
+pub(super) struct TableWalker<'a> {
+    table: &'a Table<'a>,
+    states: Lanes,
+}
+
+impl<'a> TableWalker<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        Self { table, states: [0; LANES] }
+    }
+
+    /// Runs `step` on each state and code. Eight lanes at a time keep their states in registers.
+    #[inline(always)]
+    fn follow(&mut self, tile: &mut Tile, step: impl Fn(u32, &mut u32) -> u32) {
+        if tile.lanes == 1 {
+            self.states[0] = tile.codes().iter_mut().fold(self.states[0], step);
+            return;
+        }
+        for (half, saved) in self.states.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+            let mut states = *saved;
+            for codes in tile.codes().as_chunks_mut::<LANES>().0 {
+                for (state, code) in states.iter_mut().zip(&mut codes[8 * half..]) {
+                    *state = step(*state, code);
+                }
+            }
+            *saved = states;
+        }
+    }
+
+    /// Each token acts as `state -> state & keep ^ flip`, and such maps compose by doubling.
+    #[inline(always)]
+    fn scan<const L: usize>(&mut self, tile: &mut Tile, next: [[bool; 2]; 2]) {
+        let [[zero_0, zero_1], [one_0, one_1]] =
+            next.map(|row| row.map(|state| u32::from(state).wrapping_neg()));
+        let mut states = self.states;
+        for (tokens, labels) in tile.planes::<L>() {
+            for lane in 0..L {
+                let ones = tokens[lane].reverse_bits();
+                let mut flip = !ones & zero_0 | ones & zero_1;
+                let mut keep = flip ^ (!ones & one_0 | ones & one_1);
+                for distance in [1, 2, 4, 8, 16] {
+                    flip ^= keep & flip << distance;
+                    keep &= !(!keep << distance);
+                }
+                (tokens[lane], labels[lane]) = (ones, states[lane] & keep ^ flip);
+                states[lane] = (labels[lane] >> 31).wrapping_neg();
+            }
+        }
+        self.states = states;
+    }
+}
+
+impl Walker for TableWalker<'_> {
+    fn restart(&mut self) {
+        self.states = [0; LANES];
+    }
+
+    fn walk(&mut self, level: Level, tile: &mut Tile) -> Walked<'_> {
+        match *self.table {
+            Table::Binary(next) => {
+                match tile.lanes {
+                    1 => self.scan::<1>(tile, next),
+                    _ => dispatch!(level, _ => self.scan::<LANES>(tile, next)),
+                }
+                Walked::Bits
+            }
+            Table::Strided { next, runs } => {
+                self.follow(tile, |state, code| {
+                    *code += state;
+                    next[*code as usize]
+                });
+                Walked::Runs(runs)
+            }
+            Table::Packed { entries, label_bits, next_bits } => {
+                let (next_mask, label_mask) = ((1 << next_bits) - 1, (1 << label_bits) - 1);
+                self.follow(tile, |state, code| {
+                    *code = entries[(state + *code) as usize];
+                    *code & next_mask
+                });
+                dispatch!(level, _ => {
+                    for ([token], [label]) in tile.planes::<1>() {
+                        let field = *token >> next_bits & label_mask;
+                        *label = if field == label_mask { IGNORED } else { field };
+                        *token >>= next_bits + label_bits;
+                    }
+                });
+                Walked::Ids
+            }
+        }
+    }
+}
+
+/// Runs a task's own functions, which the compiler spreads over the lanes of a vector.
+pub(super) struct Stepper<'a, A: Automaton> {
+    automaton: &'a A,
+    states: [A::State; LANES],
+}
+
+impl<'a, A: Automaton> Stepper<'a, A> {
+    pub fn new(automaton: &'a A) -> Self {
+        Self { automaton, states: [automaton.start(); LANES] }
+    }
+}
+
+impl<A: Automaton> Walker for Stepper<'_, A> {
+    fn restart(&mut self) {
+        self.states = [self.automaton.start(); LANES];
+    }
+
+    fn walk(&mut self, level: Level, tile: &mut Tile) -> Walked<'_> {
+        // Labels wait for no other label, so they are made apart from the steps, even in a single lane.
+        let mut visited = [self.automaton.start(); 16 * LANES];
+        let (lanes, used) = (tile.lanes, tile.places * tile.lanes);
+        let planes = tile.first[..used].chunks_mut(visited.len()).zip(tile.second.chunks_mut(visited.len()));
+        for (codes, labels) in planes {
+            match lanes {
+                1 => step::<A, 1>(self.automaton, &mut self.states, codes, &mut visited),
+                _ => {
+                    dispatch!(level, _ => step::<A, LANES>(self.automaton, &mut self.states, codes, &mut visited))
+                }
+            }
+            dispatch!(level, _ => label(self.automaton, &visited[..codes.len()], labels));
+        }
+        Walked::Ids
+    }
+}
+
+#[inline(always)]
+fn step<A: Automaton, const L: usize>(
+    automaton: &A,
+    saved: &mut [A::State; LANES],
+    codes: &mut [u32],
+    visited: &mut [A::State],
+) {
+    let mut states = *saved;
+    for (codes, visited) in codes.as_chunks_mut::<L>().0.iter_mut().zip(visited.as_chunks_mut::<L>().0) {
+        for lane in 0..L {
+            codes[lane] = automaton.token(states[lane], codes[lane]);
+            states[lane] = automaton.step(states[lane], codes[lane]);
+            visited[lane] = states[lane];
+        }
+    }
+    *saved = states;
+}
+
+#[inline(always)]
+fn label<A: Automaton>(automaton: &A, states: &[A::State], labels: &mut [u32]) {
+    for (&state, label) in states.iter().zip(labels) {
+        *label = automaton.label(state);
+    }
+}
