@@ -2,16 +2,21 @@
 
 mod balance;
 mod decode;
+mod generate;
+mod label;
 mod mask;
 mod shuffle;
+mod task_args;
+mod tasks;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::error::bail;
+use crate::tasks::Entry;
 use crate::{Result, Shard};
 
 /// Fast, reproducible training data for sequence models.
@@ -24,6 +29,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Tasks(tasks::Args),
+    Generate(generate::Args),
+    Label(label::Args),
     Mask(mask::Args),
     Balance(balance::Args),
     Shuffle(shuffle::Args),
@@ -32,8 +40,14 @@ enum Command {
 
 /// Runs the command with these arguments, the program's name first, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let result = match Cli::try_parse_from(arguments) {
+    let arguments: Vec<_> = arguments.into_iter().collect();
+    let task = arguments.iter().find_map(|argument| Entry::named(argument.to_str()?).ok());
+    let matches = task_args::add_help(Cli::command(), task).try_get_matches_from(arguments);
+    let result = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => match cli.command {
+            Command::Tasks(args) => args.run(),
+            Command::Generate(args) => args.run(),
+            Command::Label(args) => args.run(),
             Command::Mask(args) => args.run(),
             Command::Balance(args) => args.run(),
             Command::Shuffle(args) => args.run(),
