@@ -3,6 +3,8 @@
 /// Comparisons of the product with a model, which both proptest and the fuzz targets call.
 pub mod check {
     pub mod automata;
+    pub mod cases;
+    pub mod parsers;
     pub mod reader;
     pub mod rows;
     pub mod sampling;
@@ -12,6 +14,7 @@ pub mod check {
 /// Naive versions of the product, written from its specification and sharing no code with it.
 pub mod model {
     pub mod automata;
+    pub mod inputs;
     pub mod reader;
     pub mod sampling;
     pub mod speech;
