@@ -31,6 +31,51 @@ pub enum Error {
         /// Where the token stands, from 0.
         position: usize,
     },
+    /// A clip's start is to be a multiple of 0.
+    #[error("the factor must be at least 1")]
+    ZeroFactor,
+    /// Frames are said to have no codebooks.
+    #[error("there must be at least one codebook")]
+    ZeroCodebooks,
+    /// The number of tokens is no multiple of the number of codebooks.
+    #[error("the tokens do not make whole frames")]
+    RaggedFrames,
+    /// A number that stands in for a draw is outside that draw's range, or missing.
+    #[error("a given draw is missing or out of range")]
+    DrawOutOfRange,
+    /// An alignment uses a phone that the table lacks.
+    #[error("phone {phone} is not in the phone table")]
+    UnknownPhone {
+        /// The phone's id.
+        phone: u32,
+    },
+    /// A sample's class is not below the number of classes.
+    #[error("the class of sample {index} is out of range")]
+    ClassOutOfRange {
+        /// The sample's position, from 0.
+        index: u32,
+    },
+    /// A weight is negative, infinite or NaN.
+    #[error("weight {index} is negative, infinite or NaN")]
+    InvalidWeight {
+        /// The weight's position, from 0.
+        index: u32,
+    },
+    /// There is nothing to draw or to normalise.
+    #[error("no weight is above 0")]
+    ZeroTotalWeight,
+    /// The sum of the weights is infinite.
+    #[error("the sum of the weights is too large")]
+    WeightOverflow,
+    /// A sample set is replicated a second time.
+    #[error("the samples are already replicated")]
+    AlreadyReplicated,
+    /// An id or an index lies past the end of what it refers to.
+    #[error("an id is out of range")]
+    IndexOutOfRange,
+    /// An index map does not cover every class or shape of a view.
+    #[error("the map has fewer ids than there are classes or shapes")]
+    MapTooShort,
 }
 
 /// Passes on a setting that lies in `min..=max`.

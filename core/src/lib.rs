@@ -20,6 +20,7 @@ mod error;
 pub mod mask;
 pub mod random;
 pub mod sampling;
+mod sort;
 
 pub use error::Error;
 pub use {heapless, rand_core};

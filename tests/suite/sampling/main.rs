@@ -1,1 +1,4 @@
-//! sampling
+//! Sample views, and draws from them.
+
+mod properties;
+mod reference;

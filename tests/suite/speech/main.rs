@@ -1,1 +1,4 @@
-//! speech
+//! Clips and masks.
+
+mod properties;
+mod reference;
