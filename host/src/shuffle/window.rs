@@ -1,0 +1,182 @@
+//! The records that a reader holds, in the order in which it delivers them.
+
+use std::collections::HashMap;
+use std::hint::black_box;
+use std::io::Write;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use memmap2::MmapMut;
+
+use super::workers;
+use crate::error::{bail, io_at};
+use crate::{Result, threads};
+
+/// A span keeps a record's length in this many bits, below its offset.
+const LENGTH_BITS: u32 = 24;
+/// The length that stands for any from here on.
+const LONG: usize = (1 << LENGTH_BITS) - 1;
+const MOST_BYTES: u64 = 1 << (64 - LENGTH_BITS);
+/// The bytes in one write: few enough to stay in the cache until then.
+const BLOCK: usize = 256 << 10;
+
+#[derive(Default)]
+pub struct Window {
+    /// The records, in any order. Only the pages that are written to take memory.
+    arena: Option<MmapMut>,
+    spans: Spans,
+}
+
+#[derive(Default)]
+struct Spans {
+    /// Atomic only so that threads can fill them in at random.
+    packed: Vec<AtomicU64>,
+    long_lengths: Mutex<HashMap<usize, usize>>,
+}
+
+/// Lets several threads fill a window.
+pub struct Filler<'a> {
+    /// The offset of the unused part of the arena, and that part.
+    free: Mutex<(usize, &'a mut [u8])>,
+    spans: &'a Spans,
+}
+
+impl Window {
+    /// Makes room for `records` records of at most `bytes` bytes in all, in place of the old ones.
+    pub fn refill(&mut self, records: u64, bytes: u64) -> Result<Filler<'_>> {
+        if records >= u32::MAX.into() || bytes >= MOST_BYTES {
+            bail!("a window can hold neither 2^32 records nor 1 TiB; choose a smaller one");
+        }
+        let arena = match self.arena.take().filter(|arena| arena.len() as u64 >= bytes) {
+            Some(arena) => arena,
+            None => {
+                // The spare eighth lets the next windows, which are about as large, reuse these pages.
+                let arena = MmapMut::map_anon((bytes + bytes / 8) as usize)
+                    .map_err(|cause| io_at(format_args!("a window of {bytes} bytes"), cause))?;
+                // Small pages cost more in faults and address lookups than the whole shuffle.
+                #[cfg(target_os = "linux")]
+                arena.advise(memmap2::Advice::HugePage).ok();
+                arena
+            }
+        };
+        let (packed, records) = (&mut self.spans.packed, records as usize);
+        if packed.try_reserve_exact(records.saturating_sub(packed.len())).is_err() {
+            bail!("there is no memory for a window of {records} records");
+        }
+        packed.resize_with(records, AtomicU64::default);
+        packed.shrink_to(records + records / 8);
+        self.spans.long_lengths = Mutex::default();
+        Ok(Filler { free: Mutex::new((0, self.arena.insert(arena))), spans: &self.spans })
+    }
+
+    pub fn len(&self) -> usize {
+        self.spans.packed.len()
+    }
+
+    #[inline]
+    pub fn record(&self, place: usize) -> &[u8] {
+        &self.arena.as_deref().unwrap_or_default()[self.spans.get(place)]
+    }
+
+    /// Writes the records from place `first` on, and tells `written` how many each write held.
+    pub fn write(
+        &self,
+        first: usize,
+        threads: usize,
+        output: &mut impl Write,
+        mut written: impl FnMut(u64) -> Result<()>,
+    ) -> Result<()> {
+        let blocks = self.blocks(first);
+        let threads = workers::worth(threads, (blocks.len() * BLOCK) as u64);
+        let mut to_write = blocks.iter();
+        threads::in_order(
+            threads,
+            blocks.len() as u64,
+            |block, buffer| {
+                self.gather(blocks[block as usize].clone(), buffer);
+                Ok(())
+            },
+            |buffer| {
+                let block = to_write.next().expect("there is a block for each buffer");
+                output.write_all(if block.len() == 1 { self.record(block.start) } else { buffer })?;
+                written(block.len() as u64)
+            },
+        )
+    }
+
+    /// Cuts the places from `first` on into runs that fit a block, or have one record.
+    fn blocks(&self, mut first: usize) -> Vec<Range<usize>> {
+        let (mut blocks, mut bytes) = (Vec::new(), 0);
+        for (place, span) in self.spans.packed.iter().enumerate().skip(first) {
+            let length = span.load(Relaxed) as usize & LONG;
+            bytes += length;
+            if bytes > BLOCK && place > first {
+                blocks.push(first..place);
+                (first, bytes) = (place, length);
+            }
+        }
+        blocks.extend(Some(first..self.len()).filter(|last| !last.is_empty()));
+        blocks
+    }
+
+    /// Copies the records at `places` to `buffer`, unless there is only one, which may be huge.
+    fn gather(&self, places: Range<usize>, buffer: &mut Vec<u8>) {
+        const GROUP: usize = 64;
+        buffer.clear();
+        if places.len() == 1 {
+            return;
+        }
+        for first in places.clone().step_by(GROUP) {
+            let records = (first..places.end.min(first + GROUP)).map(|place| self.record(place));
+            // Touching a group first makes its cache misses overlap, which those of the copies do not.
+            let touch = |record: &[u8]| match record {
+                [] => 0,
+                _ => record[0] ^ record[record.len() / 2] ^ record[record.len() - 1],
+            };
+            black_box(records.clone().fold(0, |sum, record| sum ^ touch(record)));
+            records.for_each(|record| buffer.extend_from_slice(record));
+        }
+    }
+}
+
+impl Spans {
+    #[inline]
+    fn get(&self, place: usize) -> Range<usize> {
+        let span = self.packed[place].load(Relaxed);
+        let start = (span >> LENGTH_BITS) as usize;
+        match span as usize & LONG {
+            LONG => start..start + self.long_lengths.lock().unwrap()[&place],
+            length => start..start + length,
+        }
+    }
+}
+
+impl<'a> Filler<'a> {
+    /// Takes `length` bytes of the arena, and gives their offset too.
+    pub fn take(&self, length: usize) -> (usize, &'a mut [u8]) {
+        let (offset, free) = &mut *self.free.lock().unwrap();
+        *offset += length;
+        (*offset - length, free.split_off_mut(..length).expect("the arena has room for the window"))
+    }
+
+    /// Says that the record to deliver at `place` is this part of the arena.
+    #[inline]
+    pub fn put(&self, place: usize, offset: usize, length: usize) {
+        if length >= LONG {
+            self.spans.long_lengths.lock().unwrap().insert(place, length);
+        }
+        self.spans.packed[place].store((offset as u64) << LENGTH_BITS | length.min(LONG) as u64, Relaxed);
+    }
+
+    /// Copies records into the arena, each for its place.
+    pub fn copy<'b>(&self, records: impl Iterator<Item = (usize, &'b [u8])> + Clone) {
+        let (offset, room) = self.take(records.clone().map(|(_, record)| record.len()).sum());
+        let mut used = 0;
+        for (place, record) in records {
+            room[used..used + record.len()].copy_from_slice(record);
+            self.put(place, offset + used, record.len());
+            used += record.len();
+        }
+    }
+}
