@@ -20,6 +20,8 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "formats")]
+pub mod decode;
 mod error;
 #[cfg(feature = "formats")]
 pub mod formats;

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use seqmill_core::random::{Address, Purpose, below};
 
+use super::cache::Cache;
 use super::order::RECORD_OVERHEAD;
 use super::share::Share;
 use super::source::{self, Chunk, Loaded, Source};
@@ -113,14 +114,14 @@ impl Fair {
 
         let threads = workers::worth(threads, bytes);
         let threads_a_part = if parts.len() == 1 { threads } else { 1 };
-        workers::for_each(threads, &parts, |part, (places, scratch): &mut (Vec<u32>, Loaded)| {
+        workers::for_each(threads, &mut parts, |part, (places, scratch): &mut (Vec<u32>, Loaded)| {
             self.find_places(part, share, before, places)?;
-            let load = |piece: &Piece, scratch: &mut Loaded| {
-                piece.load(source, &places[piece.in_part.clone()], scratch, &filler)
-            };
+            let mut loads: Vec<Load> =
+                self.pieces(part).filter_map(|piece| Load::new(source, piece, places, &filler)).collect();
+            let run = |load: &mut Load, scratch: &mut Loaded| load.run(source, scratch, &filler);
             match threads_a_part {
-                1 => self.pieces(part).try_for_each(|piece| load(&piece, scratch)),
-                _ => workers::for_each(threads_a_part, &self.pieces(part).collect::<Vec<_>>(), load),
+                1 => loads.iter_mut().try_for_each(|load| run(load, scratch)),
+                _ => workers::for_each(threads_a_part, &mut loads, run),
             }
         })?;
         Ok(true)
@@ -203,31 +204,47 @@ fn permute(items: &mut Vec<u32>, count: u32, key: Option<(u64, u32)>, purpose: P
     items.extend(0..count);
     let Some((seed, epoch)) = key else { return };
     let mut stream = Address { epoch, ..Address::new(purpose, seed, index) }.stream();
-    for item in 1..count {
-        items.swap(item as usize, below(&mut stream, item + 1) as usize);
+    // Drawing ahead lets the cache misses of a long list overlap.
+    let (mut draws, cache) = ([0; 64], Cache::new());
+    for first in (1..count).step_by(draws.len()) {
+        for (draw, item) in draws.iter_mut().zip(first..count) {
+            *draw = below(&mut stream, item + 1) as usize;
+            cache.prefetch(items, *draw);
+        }
+        draws.iter().zip(first..count).for_each(|(&draw, item)| items.swap(item as usize, draw));
     }
 }
 
-impl Piece {
-    /// Puts each of the piece's records in its place. It reads nothing if all are skipped.
-    fn load(
-        &self,
+/// The work of putting a piece's records in their places.
+struct Load<'a> {
+    piece: Piece,
+    places: &'a [u32],
+    /// If every record of the chunk is wanted, the part of the window into which it is read directly.
+    room: Option<(usize, &'a mut [u8])>,
+}
+
+impl<'a> Load<'a> {
+    /// None if all the records are skipped. `places` are those of the whole part.
+    fn new<'window: 'a>(
         source: &(impl Source + ?Sized),
-        places: &[u32],
-        scratch: &mut Loaded,
-        filler: &Filler,
-    ) -> Result<()> {
-        let size = source.chunk(self.chunk);
+        piece: Piece,
+        places: &'a [u32],
+        filler: &Filler<'window>,
+    ) -> Option<Self> {
+        let (size, places) = (source.chunk(piece.chunk), &places[piece.in_part.clone()]);
         let wanted = places.iter().filter(|&&place| place != SKIPPED).count();
-        if wanted == size.records as usize {
-            let (offset, room) = filler.take(size.bytes as usize);
-            source::read(source, self.chunk, room, &mut scratch.bounds)?;
-            for (&place, &[start, end]) in places.iter().zip(scratch.bounds.array_windows()) {
-                filler.put(place as usize, offset + start, end - start);
-            }
-        } else if wanted > 0 {
-            scratch.load(source, self.chunk)?;
-            let records = places.iter().zip(self.in_chunk.clone()).filter(|(place, _)| **place != SKIPPED);
+        let room = (wanted == size.records as usize).then(|| filler.take(size.bytes as usize));
+        (wanted > 0).then_some(Self { piece, places, room })
+    }
+
+    fn run(&mut self, source: &(impl Source + ?Sized), scratch: &mut Loaded, filler: &Filler) -> Result<()> {
+        if let Some((offset, room)) = &mut self.room {
+            source::read(source, self.piece.chunk, room, &mut scratch.bounds)?;
+            filler.put_all(self.places, *offset, &scratch.bounds);
+        } else {
+            scratch.load(source, self.piece.chunk)?;
+            let records = self.places.iter().zip(self.piece.in_chunk.clone());
+            let records = records.filter(|(place, _)| **place != SKIPPED);
             filler.copy(records.map(|(&place, record)| (place as usize, scratch.record(record))));
         }
         Ok(())

@@ -20,6 +20,7 @@
 //! # Ok::<(), seqmill::Error>(())
 //! ```
 
+mod cache;
 pub mod cntk;
 mod fair;
 mod files;

@@ -65,7 +65,7 @@ impl Sliding {
         missing.sort_unstable();
         missing.dedup();
         let bytes = missing.iter().map(|&(_, chunk)| source.chunk(chunk).bytes).sum();
-        workers::for_each(workers::worth(threads, bytes), &missing, |&(home, chunk), ()| {
+        workers::for_each(workers::worth(threads, bytes), &mut missing, |&mut (home, chunk), ()| {
             let mut loaded = Loaded::default();
             loaded.load(source, chunk)?;
             held(home).get_or_init(|| loaded);

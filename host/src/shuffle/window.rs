@@ -1,7 +1,6 @@
 //! The records that a reader holds, in the order in which it delivers them.
 
 use std::collections::HashMap;
-use std::hint::black_box;
 use std::io::Write;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -9,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use memmap2::MmapMut;
 
+use super::cache::Cache;
 use super::workers;
 use crate::error::{bail, io_at};
 use crate::{Result, threads};
@@ -122,33 +122,41 @@ impl Window {
 
     /// Copies the records at `places` to `buffer`, unless there is only one, which may be huge.
     fn gather(&self, places: Range<usize>, buffer: &mut Vec<u8>) {
-        const GROUP: usize = 64;
+        const AHEAD: usize = 16;
         buffer.clear();
         if places.len() == 1 {
             return;
         }
-        for first in places.clone().step_by(GROUP) {
-            let records = (first..places.end.min(first + GROUP)).map(|place| self.record(place));
-            // Touching a group first makes its cache misses overlap, which those of the copies do not.
-            let touch = |record: &[u8]| match record {
-                [] => 0,
-                _ => record[0] ^ record[record.len() / 2] ^ record[record.len() - 1],
-            };
-            black_box(records.clone().fold(0, |sum, record| sum ^ touch(record)));
-            records.for_each(|record| buffer.extend_from_slice(record));
+        let (arena, cache) = (self.arena.as_deref().unwrap_or_default(), Cache::new());
+        for place in places.clone() {
+            let Range { start, end } = self.spans.get((place + AHEAD).min(places.end - 1));
+            for offset in [start, start.midpoint(end), end.wrapping_sub(1)] {
+                cache.prefetch(arena, offset);
+            }
+            buffer.extend_from_slice(&arena[self.spans.get(place)]);
         }
     }
 }
 
 impl Spans {
-    #[inline]
+    #[inline(always)]
     fn get(&self, place: usize) -> Range<usize> {
         let span = self.packed[place].load(Relaxed);
         let start = (span >> LENGTH_BITS) as usize;
         match span as usize & LONG {
-            LONG => start..start + self.long_lengths.lock().unwrap()[&place],
+            LONG => start..start + self.long_length(place),
             length => start..start + length,
         }
+    }
+
+    #[cold]
+    fn long_length(&self, place: usize) -> usize {
+        self.long_lengths.lock().unwrap()[&place]
+    }
+
+    #[cold]
+    fn set_long_length(&self, place: usize, length: usize) {
+        self.long_lengths.lock().unwrap().insert(place, length);
     }
 }
 
@@ -160,11 +168,22 @@ impl<'a> Filler<'a> {
         (*offset - length, free.split_off_mut(..length).expect("the arena has room for the window"))
     }
 
+    /// Says that the records which `bounds` marks from `offset` on go to these places.
+    pub fn put_all(&self, places: &[u32], offset: usize, bounds: &[usize]) {
+        let cache = Cache::new();
+        for (record, (&place, &[start, end])) in places.iter().zip(bounds.array_windows()).enumerate() {
+            if let Some(&later) = places.get(record + 32) {
+                cache.prefetch(&self.spans.packed, later as usize);
+            }
+            self.put(place as usize, offset + start, end - start);
+        }
+    }
+
     /// Says that the record to deliver at `place` is this part of the arena.
-    #[inline]
-    pub fn put(&self, place: usize, offset: usize, length: usize) {
+    #[inline(always)]
+    fn put(&self, place: usize, offset: usize, length: usize) {
         if length >= LONG {
-            self.spans.long_lengths.lock().unwrap().insert(place, length);
+            self.spans.set_long_length(place, length);
         }
         self.spans.packed[place].store((offset as u64) << LENGTH_BITS | length.min(LONG) as u64, Relaxed);
     }

@@ -1,4 +1,4 @@
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::Mutex;
 use std::{panic, thread};
 
 use crate::Result;
@@ -14,27 +14,27 @@ pub fn worth(threads: usize, bytes: u64) -> usize {
 /// Runs `job` on each of `items` in any order, on this thread and `threads - 1` others.
 ///
 /// Each thread has its own scratch space. The first error stops the work.
-pub fn for_each<Item: Sync, Scratch: Default>(
+pub fn for_each<Item: Send, Scratch: Default>(
     threads: usize,
-    items: &[Item],
-    job: impl Fn(&Item, &mut Scratch) -> Result<()> + Sync,
+    items: &mut [Item],
+    job: impl Fn(&mut Item, &mut Scratch) -> Result<()> + Sync,
 ) -> Result<()> {
-    // Neighbours write to the same cache lines, so they go to the same thread.
-    let run = (items.len() / (8 * threads.max(1))).max(1);
-    let next = AtomicUsize::new(0);
+    let threads = threads.clamp(1, items.len().max(1));
+    // Neighbours write to the same cache lines and pages, so they go to the same thread.
+    let runs = Mutex::new(Some(items.chunks_mut((items.len() / (8 * threads)).max(1))));
+    let next = || runs.lock().unwrap().as_mut()?.next();
     let work = || {
         let mut scratch = Scratch::default();
-        while let Some(items) = items.chunks(run).nth(next.fetch_add(1, Relaxed)) {
-            let result = items.iter().try_for_each(|item| job(item, &mut scratch));
-            result.inspect_err(|_| next.store(usize::MAX / 2, Relaxed))?;
+        while let Some(run) = next() {
+            let result = run.iter_mut().try_for_each(|item| job(item, &mut scratch));
+            result.inspect_err(|_| *runs.lock().unwrap() = None)?;
         }
         Ok(())
     };
     thread::scope(|scope| {
         // A thread that cannot start leaves its work to the rest.
-        let others: Vec<_> = (1..threads.min(items.len()))
-            .flat_map(|_| thread::Builder::new().spawn_scoped(scope, work))
-            .collect();
+        let others: Vec<_> =
+            (1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, work)).collect();
         others.into_iter().fold(work(), |result, other| {
             result.and(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
         })

@@ -1,1 +1,7 @@
-//! reader
+//! The reading side: text utilities, shuffles and `decode`.
+
+mod cntk;
+mod decode;
+mod fair;
+mod files;
+mod text;

@@ -34,7 +34,8 @@ impl Input {
                 bail!("this is a folder; name the files in it");
             }
             // Files such as those in /proc have contents but no size.
-            if !metadata.is_file() || metadata.len() == 0 || file.stream_position()? != 0 {
+            let has_size = metadata.is_file() && (metadata.len() > 0 || read_at(&file, 0, &mut [0]).is_err());
+            if !has_size || file.stream_position()? != 0 {
                 let copy = spool(file)?;
                 return Ok((copy.metadata()?, Handle::Open(copy)));
             }
