@@ -55,7 +55,7 @@ pub fn slots(chunks: &[Chunk], reach: Reach, seed: u64) -> Vec<Slot> {
     for chunk in order {
         let size = chunks[chunk as usize];
         samples = samples.end..samples.end.saturating_add(size.samples);
-        sequences = sequences.end..sequences.end + u64::from(size.records);
+        sequences = sequences.end..sequences.end + size.records;
         slots.push(Slot { chunk, window: 0..0, samples: samples.clone(), sequences: sequences.clone() });
     }
 
@@ -123,7 +123,12 @@ pub struct Sweep {
 
 impl Sweep {
     /// Sweep number `sweep`, whose seed is `seed + sweep`.
+    ///
+    /// # Panics
+    ///
+    /// If there are 2^32 chunks or more, or as many sequences in one of them.
     pub fn new(chunks: &[Chunk], reach: Reach, seed: u64, sweep: u64) -> Self {
+        assert!(chunks.iter().all(|chunk| chunk.records <= u32::MAX.into()), "a chunk has 2^32 sequences");
         let seed = seed.wrapping_add(sweep);
         let (slots, generator) = (slots(chunks, reach, seed), Mt64::new(seed));
         Self { slots, generator, pending: VecDeque::new(), position: 0, slot: 0, laid_out: 0, shuffled: 0 }

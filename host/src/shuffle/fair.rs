@@ -53,7 +53,7 @@ struct Piece {
 }
 
 fn cost(chunk: Chunk) -> u64 {
-    chunk.bytes + RECORD_OVERHEAD * u64::from(chunk.records)
+    chunk.bytes + RECORD_OVERHEAD * chunk.records
 }
 
 /// The cost of the largest chunk that could have been cut smaller.
@@ -80,7 +80,7 @@ impl Fair {
         let mut chunks = Vec::new();
         permute(&mut chunks, source.chunk_count(), key.filter(|_| lanes > 1), Purpose::ChunkOrder, 0);
         let ends = chunks.iter().scan(0, |end, &chunk| {
-            *end += u64::from(source.chunk(chunk).records);
+            *end += source.chunk(chunk).records;
             Some(*end)
         });
         let mut starts = Vec::with_capacity(chunks.len() + 1);

@@ -60,7 +60,7 @@ impl<S: Deref<Target: Source>> Reader<S> {
     pub fn new(source: S, shuffle: &Shuffle) -> Result<Self> {
         let Shuffle { order, seed, epoch, start, shard, batches, threads } = *shuffle;
         let threads = threads::count(threads)?;
-        let total: u64 = source::chunks(&*source).map(|chunk| u64::from(chunk.records)).sum();
+        let total: u64 = source::chunks(&*source).map(|chunk| chunk.records).sum();
         if start > total {
             bail!("the start {start} is past the end of the epoch, which has {total} records");
         }

@@ -32,6 +32,9 @@ impl Sliding {
         if chunks.iter().all(|chunk| chunk.records == 0) {
             bail!("the input has no records, and the cntk order needs at least one");
         }
+        if chunks.iter().any(|chunk| chunk.records > u32::MAX.into()) {
+            bail!("the cntk order needs chunks of fewer than 2^32 records");
+        }
         let held = chunks.iter().map(|_| OnceLock::new()).collect();
         Ok(Self {
             sweep: Sweep::new(&chunks, reach, seed, epoch.into()),

@@ -5,7 +5,7 @@ use crate::error::bail;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Chunk {
     /// Its records, which CNTK calls sequences.
-    pub records: u32,
+    pub records: u64,
     /// The time steps in those records. Only CNTK's window in samples looks at this.
     pub samples: u64,
     /// The length of all its records together.

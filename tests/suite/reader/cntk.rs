@@ -16,7 +16,7 @@ fn reach(range: u64, in_samples: bool) -> Reach {
 }
 
 fn chunks(sizes: &[(u64, usize)]) -> Vec<Chunk> {
-    sizes.iter().map(|&(samples, records)| Chunk { records: records as u32, samples, bytes: 0 }).collect()
+    sizes.iter().map(|&(samples, records)| Chunk { records: records as u64, samples, bytes: 0 }).collect()
 }
 
 fn number(sizes: &[(u64, usize)], sequence: Sequence) -> usize {

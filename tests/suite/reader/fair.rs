@@ -117,9 +117,9 @@ fn the_order_never_changes() {
     let shuffled = |count, window| {
         Numbers::new(count, 5, window).shuffled(|shuffle| (shuffle.seed, shuffle.epoch) = (7, 2))
     };
-    assert_eq!(shuffled(10, 1 << 30), [0]);
+    assert_eq!(shuffled(10, 1 << 30), [3, 4, 6, 9, 8, 2, 0, 5, 7, 1]);
     let long = shuffled(50_000, 200_000);
-    assert_eq!([&long[..3], &long[49_997..]].concat(), [0]);
+    assert_eq!([&long[..3], &long[49_997..]].concat(), [25092, 161, 11789, 42971, 422, 33204]);
 }
 
 #[test]

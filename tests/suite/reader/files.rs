@@ -137,13 +137,13 @@ fn an_index_serves_only_the_input_that_it_counted() {
 fn the_index_format_and_the_fingerprint_never_change() {
     let sandbox = sandbox!();
     sandbox.write("in", "a\nbb\nccc");
-    let open = |index| {
-        let options = FileOptions::default();
-        Files::open_with(&[sandbox.path("in")], Order::default(), &options, index, |_| Ok(())).unwrap()
-    };
-    println!("{} {}", open(None).index().escape_ascii(), open(None).fingerprint());
-    let saved = b"INDEX";
-    assert_eq!(open(Some(saved)).fingerprint(), 0);
+    let saved =
+        b"seqmill index 1\n{\"cut\":{\"chunk_limit\":524288,\"record_overhead\":16,\"samples\":null},\
+        \"files\":[{\"size\":8,\"times\":[1798902932535715195,1798902932535715195],\
+        \"digest\":6402093408221097226,\"start\":0,\"csv\":false}]}\n\x09\x03\x03wE\x9b\x93\xa1I\xb6";
+    let paths = [sandbox.path("in")];
+    let files = Files::open_with(&paths, Order::default(), &FileOptions::default(), Some(saved), |_| Ok(()));
+    assert_eq!(files.unwrap().fingerprint(), 14_362_837_224_278_617_831);
 }
 
 #[test]

@@ -56,8 +56,10 @@ fn utilities_and_their_models_match_the_reference() {
                 let batches: Vec<Vec<_>> =
                     batches.iter().map(|batch| batch.iter().map(valid).collect()).collect();
                 let limit = row["max_invalid"].as_u64().unwrap();
+                // A row ends at its first error.
                 let shown = |results: Vec<Option<Vec<usize>>>| {
-                    results.into_iter().map(|kept| kept.map_or(json!("error"), |kept| json!(kept))).collect()
+                    let error = results.contains(&None).then(|| json!("error"));
+                    results.into_iter().map_while(|kept| Some(json!(kept?))).chain(error).collect()
                 };
                 (shown(clean(&batches, limit)), shown(model::clean(&batches, limit)))
             }

@@ -168,8 +168,8 @@ impl Source for Files {
     }
 
     fn chunk(&self, chunk: u32) -> Chunk {
-        let records = self.table.records[chunk as usize];
-        let samples = self.table.samples.get(chunk as usize).copied().unwrap_or(records.into());
+        let records = self.table.records[chunk as usize].into();
+        let samples = self.table.samples.get(chunk as usize).copied().unwrap_or(records);
         Chunk { records, samples, bytes: self.table.ends[chunk as usize] - self.start_of(chunk) }
     }
 
