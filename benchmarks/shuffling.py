@@ -90,7 +90,11 @@ def speed(folder: Path) -> None:
         report(f"shuf, 10 M lines to {name}", peer, "")
         for window in [2048, 128]:
             ours = best(*shuffle(path, window), output=output)
-            report(f"seqmill, window {window} MiB", ours, f"{allowed(window)}, {peer.seconds / ours.seconds:.1f}x shuf")
+            report(
+                f"seqmill, window {window} MiB",
+                ours,
+                f"{allowed(window)}, {peer.seconds / ours.seconds:.1f}x shuf",
+            )
 
 
 def shards(folder: Path) -> None:
@@ -119,14 +123,22 @@ def memory(folder: Path) -> None:
 
 def large(folder: Path) -> None:
     for window in [128, 1024]:
-        report(f"100 M lines, window {window} MiB", run(*shuffle(lines(folder, 100), window)), allowed(window))
+        report(
+            f"100 M lines, window {window} MiB", run(*shuffle(lines(folder, 100), window)), allowed(window)
+        )
 
 
 def decode(folder: Path) -> None:
     random, path, output = np.random.default_rng(0), folder / "table.tsv", folder / "table.parquet"
-    for dtype, rows, values in [("bytes", 30_000, 1536), ("float32", 30_000, 1536), ("float32", 1_000_000, 8)]:
+    for dtype, rows, values in [
+        ("bytes", 30_000, 1536),
+        ("float32", 30_000, 1536),
+        ("float32", 1_000_000, 8),
+    ]:
         features = random.standard_normal((rows, values), dtype=np.float32)
-        path.write_bytes(b"".join(b"%d\t%s\n" % (key, base64.b64encode(row)) for key, row in enumerate(features)))
+        path.write_bytes(
+            b"".join(b"%d\t%s\n" % (key, base64.b64encode(row)) for key, row in enumerate(features))
+        )
         peer = best(sys.executable, "-c", DECODE_PEER, path, output, dtype, runs=2)
         ours = best(SEQMILL, "decode", path, "--base64", f"2:{dtype}", output=output)
         note = f"{peer.seconds / ours.seconds:.1f}x Python and PyArrow ({peer.peak_mib:.0f} MiB)"
