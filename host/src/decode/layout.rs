@@ -4,7 +4,7 @@ use super::Options;
 use super::column::{Column, Kind};
 use super::table::{Splitter, Table, is_blank};
 use crate::error::bail;
-use crate::text::lines::{is_csv, is_title};
+use crate::text::lines::{check_for_title, is_csv};
 use crate::{Error, Result};
 
 const MOST_COLUMNS: usize = 1 << 16;
@@ -16,29 +16,28 @@ pub fn columns(table: &Table, splitter: &mut Splitter, options: &Options) -> Res
     let has_header =
         options.header.unwrap_or(is_csv(table.name.as_ref()) || by_name && options.names.is_none());
 
+    if has_header && options.header.is_none() {
+        check_for_title(table.records())?;
+    }
+
     // The first line decides, but delimiters that only ever end a line make no columns.
-    let (mut lines, mut most_filled, mut most_fields, mut fields) = (Vec::new(), 0, 0, Vec::new());
+    let (mut first, mut most_filled, mut most_fields, mut fields) = (None, 0, 0, Vec::new());
     for (record, text) in table.records().enumerate() {
         splitter.split(text, &mut fields, |fields| {
             let Some(last_filled) = fields.iter().rposition(|field| !is_blank(field)) else { return Ok(()) };
             (most_filled, most_fields) = (most_filled.max(last_filled + 1), most_fields.max(fields.len()));
-            lines.extend((lines.len() < 2).then_some((record, text, fields.len())));
+            first.get_or_insert((record, text, fields.len()));
             Ok(())
         })?;
     }
     let highest = wanted.iter().filter_map(|(column, _)| number(column)).max().unwrap_or(0);
-    let (width, header) = match (&lines[..], &options.names) {
-        ([], Some(names)) => (names.len(), None),
-        ([], None) if by_name => bail!("the input is empty, so it has no header"),
-        ([], None) => (highest, None),
-        ([(_, first, _), (_, next, _)], _)
-            if has_header && options.header.is_none() && is_title(first, next) =>
-        {
-            bail!("its first line looks like a title above the header; remove it, or pass --header")
-        }
-        ([(record, text, fields), ..], _) => {
-            let width = most_filled.min(*fields).max(highest.min(most_fields));
-            (width, has_header.then_some((*record, *text)))
+    let (width, header) = match (first, &options.names) {
+        (None, Some(names)) => (names.len(), None),
+        (None, None) if by_name => bail!("the input is empty, so it has no header"),
+        (None, None) => (highest, None),
+        (Some((record, text, fields)), _) => {
+            let width = most_filled.min(fields).max(highest.min(most_fields));
+            (width, has_header.then_some((record, text)))
         }
     };
     if width > MOST_COLUMNS {

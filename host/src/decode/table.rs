@@ -42,14 +42,14 @@ impl<'a> Table<'a> {
             bytes.drain(..BYTE_ORDER_MARK.len());
         }
         let first_line = bytes.split(|&byte| byte == b'\n').find(|line| !is_blank(line)).unwrap_or_default();
-        if first_line.trim_ascii_end().contains(&b'\r') && !bytes.contains(&b'\n') {
-            bail!("its lines end in CR alone; change that to LF");
-        }
+        lines::check_line_ends(&bytes)?;
         let usual = [usual_separator(first_line)];
         let delimiters = delimiters.unwrap_or(&usual);
         let quoting = match *delimiters {
             [only @ (b',' | b';')] => Some(only),
             [only] if lines::is_csv(name.as_ref()) => Some(only),
+            // As R saves tables.
+            [only] if matches!(first_line.trim_ascii(), [b'"', .., b'"']) => Some(only),
             _ => None,
         };
 

@@ -1,5 +1,7 @@
 //! Asks for memory before it is needed. A shuffle spends most of its time on cache misses.
 
+use std::ops::Range;
+
 #[derive(Clone, Copy)]
 pub struct Cache {
     #[cfg(target_arch = "x86_64")]
@@ -12,6 +14,14 @@ impl Cache {
         Self {
             #[cfg(target_arch = "x86_64")]
             sse2: fearless_simd::Level::baseline().as_sse2(),
+        }
+    }
+
+    /// Starts to load a short run of bytes. The processor sees the rest of a long one coming.
+    #[inline(always)]
+    pub fn prefetch_run(self, bytes: &[u8], Range { start, end }: Range<usize>) {
+        for offset in [start, start.midpoint(end), end.wrapping_sub(1)] {
+            self.prefetch(bytes, offset);
         }
     }
 

@@ -12,11 +12,15 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::{mem, slice};
 
 use rand_mt::Mt64;
 
 use super::Chunk;
+use super::cache::Cache;
 use crate::Shard;
+
+const AHEAD: usize = 16;
 
 /// The width of the window within which a sequence may move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +51,7 @@ pub fn slots(chunks: &[Chunk], reach: Reach, seed: u64) -> Vec<Slot> {
     let mut generator = Mt64::new(seed);
     // Each draw covers the whole list. This is the bias.
     for slot in 0..order.len() {
-        order.swap(slot, draw(&mut generator, 0..count.into()) as usize);
+        order.swap(slot, draw(generator.next_u64(), &(0..count.into())) as usize);
     }
 
     let (mut samples, mut sequences) = (0..0_u64, 0..0);
@@ -84,8 +88,8 @@ pub fn slots(chunks: &[Chunk], reach: Reach, seed: u64) -> Vec<Slot> {
     slots
 }
 
-fn draw(generator: &mut Mt64, range: Range<u64>) -> u64 {
-    range.start + generator.next_u64() % (range.end - range.start)
+fn draw(output: u64, range: &Range<u64>) -> u64 {
+    range.start + output % (range.end - range.start)
 }
 
 /// Where a sequence comes from.
@@ -111,6 +115,9 @@ impl Sequence {
 pub struct Sweep {
     slots: Vec<Slot>,
     generator: Mt64,
+    /// Its next outputs, from `turn` on and round. They tell which memory will be needed.
+    outputs: [u64; AHEAD],
+    turn: usize,
     /// The home and index of each sequence that is laid out and not yet delivered.
     pending: VecDeque<(u32, u32)>,
     /// The position of the first of those, and the slot of the last one delivered.
@@ -130,8 +137,19 @@ impl Sweep {
     pub fn new(chunks: &[Chunk], reach: Reach, seed: u64, sweep: u64) -> Self {
         assert!(chunks.iter().all(|chunk| chunk.records <= u32::MAX.into()), "a chunk has 2^32 sequences");
         let seed = seed.wrapping_add(sweep);
-        let (slots, generator) = (slots(chunks, reach, seed), Mt64::new(seed));
-        Self { slots, generator, pending: VecDeque::new(), position: 0, slot: 0, laid_out: 0, shuffled: 0 }
+        let (slots, mut generator) = (slots(chunks, reach, seed), Mt64::new(seed));
+        let outputs = [(); AHEAD].map(|()| generator.next_u64());
+        Self {
+            slots,
+            generator,
+            outputs,
+            turn: 0,
+            pending: VecDeque::new(),
+            position: 0,
+            slot: 0,
+            laid_out: 0,
+            shuffled: 0,
+        }
     }
 
     /// The chunks of this sweep, in order.
@@ -151,10 +169,15 @@ impl Sweep {
 
         let near = &self.slots[window.start as usize..window.end as usize];
         let candidates = near[0].sequences.start..near[near.len() - 1].sequences.end;
+        let cache = Cache::new();
         for position in sequences {
             let here = (position - self.position) as usize;
             loop {
-                let other = draw(&mut self.generator, candidates.clone());
+                let later = self.generator.next_u64();
+                let needed = &self.pending[(draw(later, &candidates) - self.position) as usize];
+                cache.prefetch(slice::from_ref(needed), 0);
+                let other = draw(mem::replace(&mut self.outputs[self.turn], later), &candidates);
+                self.turn = (self.turn + 1) % AHEAD;
                 let there = (other - self.position) as usize;
                 let other_slot = &near[near.partition_point(|slot| slot.sequences.end <= other)];
                 if other_slot.window.contains(&self.pending[here].0)

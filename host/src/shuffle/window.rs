@@ -20,6 +20,8 @@ const LONG: usize = (1 << LENGTH_BITS) - 1;
 const MOST_BYTES: u64 = 1 << (64 - LENGTH_BITS);
 /// The bytes in one write: few enough to stay in the cache until then.
 const BLOCK: usize = 256 << 10;
+/// How many records before its turn a record is asked for.
+const AHEAD: usize = 16;
 
 #[derive(Default)]
 pub struct Window {
@@ -122,17 +124,13 @@ impl Window {
 
     /// Copies the records at `places` to `buffer`, unless there is only one, which may be huge.
     fn gather(&self, places: Range<usize>, buffer: &mut Vec<u8>) {
-        const AHEAD: usize = 16;
         buffer.clear();
         if places.len() == 1 {
             return;
         }
         let (arena, cache) = (self.arena.as_deref().unwrap_or_default(), Cache::new());
         for place in places.clone() {
-            let Range { start, end } = self.spans.get((place + AHEAD).min(places.end - 1));
-            for offset in [start, start.midpoint(end), end.wrapping_sub(1)] {
-                cache.prefetch(arena, offset);
-            }
+            cache.prefetch_run(arena, self.spans.get((place + AHEAD).min(places.end - 1)));
             buffer.extend_from_slice(&arena[self.spans.get(place)]);
         }
     }
@@ -191,8 +189,11 @@ impl<'a> Filler<'a> {
     /// Copies records into the arena, each for its place.
     pub fn copy<'b>(&self, records: impl Iterator<Item = (usize, &'b [u8])> + Clone) {
         let (offset, room) = self.take(records.clone().map(|(_, record)| record.len()).sum());
-        let mut used = 0;
+        let (mut used, mut ahead, cache) = (0, records.clone().skip(AHEAD), Cache::new());
         for (place, record) in records {
+            if let Some((_, later)) = ahead.next() {
+                cache.prefetch_run(later, 0..later.len());
+            }
             room[used..used + record.len()].copy_from_slice(record);
             self.put(place, offset + used, record.len());
             used += record.len();

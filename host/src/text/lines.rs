@@ -120,16 +120,34 @@ impl RecordEnds {
     }
 }
 
-/// Whether the first line of a table has text in its first cell alone, and the next line in several.
-pub fn is_title(first: &[u8], next: &[u8]) -> bool {
-    fn filled(line: &[u8]) -> Vec<bool> {
+/// Whether a line of a table has nothing but separators and whitespace.
+pub fn is_empty_row(line: &[u8]) -> bool {
+    line.iter().all(|byte| byte.is_ascii_whitespace() || SEPARATORS.contains(byte))
+}
+
+/// Refuses a table whose first row has text in its first cell alone, while most of the next have several.
+pub fn check_for_title<'a>(rows: impl Iterator<Item = &'a [u8]>) -> Result<()> {
+    let filled = |row: &[u8]| -> Vec<bool> {
         let mut quoted = false;
-        let cells = line.split(|byte| {
+        let cells = row.split(|byte| {
             quoted ^= *byte == b'"';
             !quoted && SEPARATORS.contains(byte)
         });
         cells.map(|cell| !cell.trim_ascii().is_empty()).collect()
+    };
+    let top: Vec<_> = rows.filter(|row| !is_empty_row(row)).take(16).map(filled).collect();
+    let Some((first, rest)) = top.split_first() else { return Ok(()) };
+    let wide = rest.iter().filter(|row| row[1..].contains(&true)).count();
+    if !first[1..].contains(&true) && 2 * wide > rest.len() {
+        bail!("its first line looks like a title; remove what is above the header, or pass --header");
     }
-    let first = filled(first);
-    first[0] && !first[1..].contains(&true) && filled(next).iter().filter(|&&filled| filled).count() > 1
+    Ok(())
+}
+
+/// Refuses text that has several CRs and no LF.
+pub fn check_line_ends(text: &[u8]) -> Result<()> {
+    if memchr::memchr(b'\n', text).is_none() && memchr::memchr_iter(b'\r', text).nth(1).is_some() {
+        bail!("the input is text whose lines end in CR alone; change that to LF");
+    }
+    Ok(())
 }

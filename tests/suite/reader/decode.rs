@@ -54,6 +54,7 @@ fn files_as_people_save_them_give_the_same_rows() {
         ("", "\u{FEFF}\r\nkey\tlabel\tx\t\r\na\t1\tQQ== \t\r\n\t\t\r\nb\t02\tQg=="),
         ("", "key;label;x\n\"a\";1;\"QQ==\"\nb;2;Qg==\n"),
         ("", "\"key\", label, x\r\na,1,QQ==\r\n\r\n\"b\",\"2\",\"Qg==\"\r\n"),
+        ("", "\"key\"\t\"label\"\t\"x\"\n\"a\"\t1\t\"QQ==\"\n\"b\"\t2\t\"Qg==\"\n"),
         ("--delimiter :\\t --names key,label,x", "a:1\tQQ==\nb\t2:Qg==\n"),
     ] {
         let run =

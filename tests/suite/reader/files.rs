@@ -73,7 +73,7 @@ fn what_is_ambiguous_or_not_lines_is_refused() {
         (b"PAR1\x15\n", "Parquet"),
         (b"\xFF\xFEi\0d\0\n\0", "UTF-16"),
         (b"a,b\n1,2\n3,\"open\n4,5\n", "line 3: a quoted field is never closed"),
-        (b"Results,\n\na,b\n1,2\n", "title"),
+        (b"Results,\nof today,\n\na,b\n1,2\n", "title"),
         (b"a,b\r1,2\r", "CR alone"),
     ] {
         sandbox.write("in.csv", contents);

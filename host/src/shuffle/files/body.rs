@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::input::Input;
-use crate::Result;
 use crate::error::bail;
 use crate::text::lines::{self, BYTE_ORDER_MARK, RecordEnds, SIGNATURE_BYTES, without_line_end};
+use crate::{Error, Result};
 
 const LONGEST_HEADER: usize = 16 << 20;
 
@@ -35,47 +35,50 @@ impl Body {
 
         let size = body.input.size;
         if body.start < size {
-            body.extent.end += size - body.start + u64::from(body.input.peek(size - 1, 1)? != b"\n");
+            let last = body.input.peek(size - 1, 1)?;
+            if last == b"\r" {
+                lines::check_line_ends(&body.input.peek(0, 1 << 20)?)
+                    .map_err(|error| error.at(&body.input.name))?;
+            }
+            body.extent.end += size - body.start + u64::from(last != b"\n");
         }
         Ok((body, header.map(|header| [mark, &header].concat())))
     }
 
-    /// Moves the start past the first record that is not blank, and returns it.
+    /// Moves the start past the first row that is not empty, and returns it.
     fn take_header(&mut self, assumed: bool) -> Result<Option<Vec<u8>>> {
-        let (mut length, mut ends) = (1 << 10, Vec::new());
+        let (mut length, mut ends) = (4 << 10, Vec::new());
         loop {
             let mut top = self.input.peek(self.start, length)?;
+            let at_file = |error: Error| error.at(&self.input.name);
+            lines::check_line_ends(&top).map_err(at_file)?;
             let whole = top.len() < length;
             if whole && !top.ends_with(b"\n") {
                 top.push(b'\n');
             }
             let mut finder = RecordEnds::new(self.csv);
             finder.find(&top, &mut ends);
-            let starts = [0].into_iter().chain(ends.iter().copied());
-            let records = starts.zip(&ends).map(|(start, &end)| (&top[start..end], end));
-            let mut records = records.filter(|(record, _)| !record.trim_ascii().is_empty());
-            let name = &self.input.name;
-            match (records.next(), records.next()) {
-                (_, None) if !whole && length < LONGEST_HEADER => length *= 4,
-                (None, _) if !whole => bail!("{name}: the header does not end within 16 MiB"),
-                (None, _) => {
-                    finder.finish(1).map_err(|error| error.at(name))?;
-                    self.start = self.input.size;
-                    return Ok(None);
-                }
-                (Some((header, _)), None) if without_line_end(header).contains(&b'\r') && assumed => {
-                    bail!("{name}: its lines end in CR alone; change that to LF")
-                }
-                (Some((header, _)), Some((next, _))) if assumed && lines::is_title(header, next) => bail!(
-                    "{name}: its first line looks like a title above the header; \
-                     remove it, or pass --header if it is the header"
-                ),
-                (Some((header, end)), _) => {
-                    self.first_line += memchr::memchr_iter(b'\n', &top[..end]).count() as u64;
-                    self.start = self.input.size.min(self.start + end as u64);
-                    return Ok(Some(header.to_vec()));
-                }
+            let rows = [&0].into_iter().chain(&ends).zip(&ends).map(|(&start, &end)| (&top[start..end], end));
+            let rows = rows.filter(|(row, _)| !lines::is_empty_row(row));
+            // The rows after the header tell whether it is a title.
+            if !whole && length < LONGEST_HEADER && rows.clone().nth(3).is_none() {
+                length *= 4;
+                continue;
             }
+            let Some((header, end)) = rows.clone().next() else {
+                if !whole {
+                    bail!("{}: the header does not end within 16 MiB", self.input.name);
+                }
+                finder.finish(1).map_err(at_file)?;
+                self.start = self.input.size;
+                return Ok(None);
+            };
+            if assumed {
+                lines::check_for_title(rows.map(|(row, _)| row)).map_err(at_file)?;
+            }
+            self.first_line += memchr::memchr_iter(b'\n', &top[..end]).count() as u64;
+            self.start = self.input.size.min(self.start + end as u64);
+            return Ok(Some(header.to_vec()));
         }
     }
 
