@@ -90,10 +90,6 @@ pub fn encode(cut: &Cut, bodies: &[Body], table: &Table) -> Vec<u8> {
     bytes
 }
 
-fn damaged() -> Error {
-    Error::invalid("the index is damaged; delete it to count again")
-}
-
 fn take_number(bytes: &mut &[u8]) -> Option<u64> {
     let length = bytes.iter().take(9).position(|&byte| byte < 0x80)? + 1;
     let digits = bytes.split_off(..length)?;
@@ -106,7 +102,8 @@ impl Index {
         if !rest.starts_with(VERSION) && rest.len() >= VERSION.len() {
             bail!("the index has a format version that this seqmill does not know");
         }
-        Self::decode_known(bytes).ok_or_else(damaged)
+        Self::decode_known(bytes)
+            .ok_or_else(|| Error::invalid("the index is damaged; delete it to count again"))
     }
 
     fn decode_known(bytes: &[u8]) -> Option<Self> {
@@ -136,12 +133,12 @@ impl Index {
         let counted = &self.summary.files;
         if counted.len() != bodies.len() {
             let (then, now) = (counted.len(), bodies.len());
-            bail!("the input has changed from {then} files to {now}; delete the index to count again");
+            bail!("the input has changed from {then} files to {now}");
         }
         for (file, (counted, Body { input, .. })) in counted.iter().zip(bodies).enumerate() {
             if counted.size != input.size || digests.get(file).is_some_and(|&digest| digest != counted.digest)
             {
-                bail!("{} has changed since it was counted; delete the index to count again", input.name);
+                bail!("{} has changed since it was counted", input.name);
             }
         }
         Ok(())
@@ -161,7 +158,7 @@ impl Index {
             |body: &Body| body.extent.end == 0 || table.ends.binary_search(&body.extent.end).is_ok();
         let total = bodies.last().map_or(0, |body| body.extent.end);
         if !bodies.iter().all(ends_a_chunk) || table.ends.last().copied().unwrap_or(0) != total {
-            return Err(damaged());
+            bail!("the index is damaged");
         }
         Ok(Some(table))
     }

@@ -70,6 +70,10 @@ impl Files {
             Some(path) => error.at(path.display()),
             None => error,
         };
+        let outdated = |error: Error| match path {
+            Some(_) => at_index(Error::invalid(format!("{error}; delete the index to count again"))),
+            None => error,
+        };
         let saved = path.map(index::load).transpose().map_err(at_index)?.flatten();
         let mut index = kept_index.or(saved.as_deref()).map(Index::decode).transpose().map_err(at_index)?;
         drop(saved);
@@ -79,14 +83,14 @@ impl Files {
         let mut files = Self { bodies: Vec::new(), header: None, cut, table: Table::default() };
         files.find_bodies(paths, options)?;
         if let Some(index) = &mut index
-            && let Some(table) = index.take_table(&files.cut, &files.bodies).map_err(at_index)?
+            && let Some(table) = index.take_table(&files.cut, &files.bodies).map_err(outdated)?
         {
             return Ok(Self { table, ..files });
         }
 
         files.table = count::cut(&files.bodies, order, threads, &mut read)?;
         if let Some(index) = &index {
-            index.check(&files.bodies, &files.table.digests).map_err(at_index)?;
+            index.check(&files.bodies, &files.table.digests).map_err(outdated)?;
         }
         if let Some(field) = &options.samples {
             files.table.samples = count::samples(&files, field, threads, &mut read)?;
