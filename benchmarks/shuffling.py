@@ -1,8 +1,9 @@
 """Times `seqmill shuffle` beside GNU `shuf` and `seqmill decode` beside Python, and checks their memory.
 
-    cargo build --release && python benchmarks/shuffling.py [speed] [shards] [memory] [large] [decode]
+    cargo build --release && python benchmarks/shuffling.py [speed] [shards] [memory] [large] [decode] [python]
 
 It needs Linux, NumPy, PyArrow and 3 GB of disk; `large`, which runs only when named, needs 11 GB.
+`python` needs the seqmill package, PyTorch and `datasets`.
 `cargo bench -p seqmill --bench text` times splitting and base64.
 """
 
@@ -13,8 +14,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -145,8 +149,38 @@ def decode(folder: Path) -> None:
         report(f"decode {rows} rows of {4 * values} B as {dtype}", ours, note)
 
 
+def python(folder: Path) -> None:
+    import datasets
+    from torch.utils.data import DataLoader
+
+    import seqmill
+
+    def rate(items: Iterable[Any], records_each: int = 1) -> float:
+        start = time.perf_counter()
+        return sum(1 for _ in items) * records_each / (time.perf_counter() - start) / 1e6
+
+    def in_memory(path: Path) -> Iterator[bytes]:
+        records = path.read_bytes().splitlines()
+        yield from map(records.__getitem__, np.random.default_rng(0).permutation(len(records)).tolist())
+
+    def ours(path: Path) -> Iterator[bytes]:
+        yield from seqmill.Shuffle(path, 0, window="32MiB")
+
+    path = lines(folder, 1)
+    stream = datasets.IterableDataset.from_generator(lambda: ({"text": line} for line in path.open("rb")))
+    dataset = seqmill.torch.RecordDataset(path, 256, seed=0, window="32MiB")
+    for name, speed in [
+        ("a list, shuffled in memory", rate(in_memory(path))),
+        ("datasets' shuffle buffer", rate(islice(stream.shuffle(seed=0, buffer_size=10_000), 200_000))),
+        ("seqmill.Shuffle, counting included", rate(ours(path))),
+        ("RecordDataset", rate(dataset, 256)),
+        ("RecordDataset in a DataLoader", rate(DataLoader(dataset, batch_size=None), 256)),
+    ]:
+        print(f"{name:48} {speed:6.2f} M records/s")
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in [speed, shards, memory, large, decode]}
+    parts = {part.__name__: part for part in [speed, shards, memory, large, decode, python]}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=[name for name in parts if name != "large"])
     parser.add_argument("--folder", type=Path, help="keep the inputs here for later runs")
