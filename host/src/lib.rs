@@ -4,6 +4,7 @@
 //! re-exports as [`core`].
 //!
 //! - [`tasks`]: automaton tasks by name, or your own, in batches.
+//! - [`insight`]: what a task's data means, and how a model scores on it.
 //! - [`mask`] and [`sampling`]: speech masks and balanced draws.
 //! - [`shuffle`] and [`text`]: files larger than memory.
 //! - `formats` (a default feature): JSON Lines, CSV, Parquet and NumPy files.
@@ -27,6 +28,7 @@ mod error;
 pub mod formats;
 #[cfg(feature = "formats")]
 pub mod generate;
+pub mod insight;
 pub mod mask;
 mod output;
 pub mod sampling;

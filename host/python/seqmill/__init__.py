@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING
 
 from ._native import Task as Task
 from ._native import __version__ as __version__
+from ._native import inspect as inspect
+from ._native import score as score
 from ._native import tasks as tasks
 from .decoding import *  # noqa: F403
 from .firmware import *  # noqa: F403

@@ -3,6 +3,7 @@
 mod batch;
 mod convert;
 mod firmware;
+mod label;
 mod mask;
 mod memory;
 mod sampling;
@@ -32,6 +33,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
     module.add_function(wrap_pyfunction!(random_seed, module)?)?;
     task::register(module)?;
+    label::register(module)?;
     mask::register(module)?;
     sampling::register(module)?;
     shuffle::register(module)?;

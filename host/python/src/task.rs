@@ -4,12 +4,11 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use numpy::prelude::*;
-use numpy::{PyArray1, PyArrayDyn, PyReadonlyArray1, PyReadonlyArrayDyn, PyUntypedArray};
+use numpy::PyArray1;
 use pyo3::exceptions::{PyIndexError, PyTypeError};
+use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyString, PyTuple};
-use pyo3::{IntoPyObjectExt, intern};
+use pyo3::types::{PyDict, PyString};
 use seqmill::core::automata::Lengths;
 use seqmill::generate::{Format, Generation};
 use seqmill::tasks::{Dtype, Entry, Indices};
@@ -18,7 +17,6 @@ use serde_json::{Map, Value, json};
 
 use crate::batch::{Layout, Request};
 use crate::convert::{Result, Whole, check_signals, from_json, invalid, to_json};
-use crate::memory::empty;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Task>()?;
@@ -164,13 +162,7 @@ impl Task {
         input_ids: &Bound<'py, PyAny>,
         lengths: Option<&Bound<'py, PyAny>>,
     ) -> Result<Bound<'py, PyAny>> {
-        let py = input_ids.py();
-        if let Some(rows) = ragged_rows(input_ids).filter(|_| lengths.is_none()) {
-            let labelled =
-                rows.iter().enumerate().map(|(row, tokens)| self.label_array(tokens, None, Some(row)));
-            return Ok(labelled.collect::<Result<Vec<_>>>()?.into_bound_py_any(py)?);
-        }
-        Ok(self.label_array(input_ids, lengths, None)?.into_any())
+        crate::label::label(&self.inner, input_ids, lengths)
     }
 
     /// Writes `size` examples to a file, as `seqmill generate` does.
@@ -311,75 +303,6 @@ impl Task {
         }
         Ok(variants.entry(key).or_insert(task).clone())
     }
-
-    fn label_array<'py>(
-        &self,
-        input_ids: &Bound<'py, PyAny>,
-        lengths: Option<&Bound<'py, PyAny>>,
-        only_row: Option<usize>,
-    ) -> Result<Bound<'py, PyArrayDyn<i64>>> {
-        let py = input_ids.py();
-        let tokens: PyReadonlyArrayDyn<i64> =
-            integers("input_ids", input_ids)?.extract().map_err(PyErr::from)?;
-        let Some((&width, leading)) = tokens.shape().split_last() else {
-            return Err(invalid("input_ids must be a sequence"));
-        };
-        let lengths = lengths.map(|lengths| -> Result<_> {
-            let flat: PyReadonlyArray1<i64> =
-                integers("lengths", lengths)?.call_method0("ravel")?.extract().map_err(PyErr::from)?;
-            let lengths = flat.as_array().to_vec();
-            if lengths.len() != leading.iter().product::<usize>()
-                || lengths.iter().any(|&length| length as usize > width)
-            {
-                return Err(invalid(format!("lengths must have a value from 0 to {width} for each row")));
-            }
-            Ok(lengths)
-        });
-        let (lengths, result, is_one_row) =
-            (lengths.transpose()?, empty(py, tokens.shape())?, leading.is_empty());
-        let mut written = result.readwrite();
-        let (tokens, labels) =
-            (tokens.as_slice().map_err(PyErr::from)?, written.as_slice_mut().map_err(PyErr::from)?);
-        py.detach(|| {
-            for (row, (tokens, labels)) in
-                tokens.chunks(width.max(1)).zip(labels.chunks_mut(width.max(1))).enumerate()
-            {
-                let length = lengths.as_ref().map_or(width, |lengths| lengths[row] as usize);
-                labels[length..].fill(-100);
-                self.inner.label(&tokens[..length], labels).map_err(|error| match only_row {
-                    None if is_one_row => error,
-                    _ => error.at(format_args!("row {}", only_row.unwrap_or(row))),
-                })?;
-                if (row + 1) * width >> 22 > row * width >> 22 {
-                    check_signals()?;
-                }
-            }
-            seqmill::Result::<()>::Ok(())
-        })?;
-        drop(written);
-        Ok(result)
-    }
-}
-
-/// The rows of a list, if they are not all as long.
-fn ragged_rows<'py>(input_ids: &Bound<'py, PyAny>) -> Option<Vec<Bound<'py, PyAny>>> {
-    let is_list = input_ids.is_instance_of::<PyList>() || input_ids.is_instance_of::<PyTuple>();
-    let first = input_ids.get_item(0).ok().filter(|_| is_list)?.len().ok()?;
-    input_ids
-        .extract()
-        .ok()
-        .filter(|rows: &Vec<Bound<PyAny>>| rows.iter().any(|row| row.len().ok() != Some(first)))
-}
-
-/// Integers of any type and stride as a contiguous int64 array.
-fn integers<'py>(name: &str, values: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
-    let numpy = values.py().import(intern!(values.py(), "numpy"))?;
-    let array =
-        numpy.call_method1("asarray", (values,))?.cast_into::<PyUntypedArray>().map_err(PyErr::from)?;
-    if !array.is_empty() && !b"iub".contains(&array.dtype().kind()) {
-        return Err(invalid(format!("{name} must be integers, not {}", array.dtype())));
-    }
-    Ok(numpy.call_method1("require", (array, "int64", "CA"))?)
 }
 
 /// A dtype by its name, or one of NumPy or PyTorch.

@@ -3,8 +3,10 @@
 mod balance;
 mod decode;
 mod generate;
+mod inspect;
 mod label;
 mod mask;
+mod score;
 mod shuffle;
 mod task_args;
 mod tasks;
@@ -32,6 +34,8 @@ enum Command {
     Tasks(tasks::Args),
     Generate(generate::Args),
     Label(label::Args),
+    Inspect(inspect::Args),
+    Score(score::Args),
     Mask(mask::Args),
     Balance(balance::Args),
     Shuffle(shuffle::Args),
@@ -48,6 +52,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             Command::Tasks(args) => args.run(),
             Command::Generate(args) => args.run(),
             Command::Label(args) => args.run(),
+            Command::Inspect(args) => args.run(),
+            Command::Score(args) => args.run(),
             Command::Mask(args) => args.run(),
             Command::Balance(args) => args.run(),
             Command::Shuffle(args) => args.run(),
@@ -70,6 +76,12 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 /// Prints a line on standard error. Unlike `eprintln!`, it does not panic when that is closed.
 fn tell(message: impl std::fmt::Display) {
     writeln!(io::stderr(), "{message}").ok();
+}
+
+/// Prints a result for people, or as one line of JSON.
+fn report(result: &(impl std::fmt::Display + serde::Serialize), json: bool) -> Result<()> {
+    let text = if json { format!("{}\n", crate::json!(result)) } else { result.to_string() };
+    Ok(io::stdout().write_all(text.as_bytes())?)
 }
 
 /// The given seed, or a new one that is reported. Shards must agree, so they need a given one.

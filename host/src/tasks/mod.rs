@@ -104,6 +104,11 @@ impl Task {
         self.resized(Lengths::fixed(self.examples.batch_length(batch))?)
     }
 
+    /// The task's own law at these lengths, under a fixed seed and with no split.
+    pub(crate) fn for_sampling(&self, lengths: Lengths) -> Result<Self> {
+        Ok(Self::of_machine(self.machine.clone().for_lengths(lengths)?, Examples::new(0, lengths)))
+    }
+
     fn resized(&self, lengths: Lengths) -> Result<Self> {
         let mut task = self.clone();
         task.examples.lengths = lengths;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fearless_simd::dispatch;
 use foldhash::HashMap;
-use seqmill_core::automata::{Examples, Lengths, Split};
+use seqmill_core::automata::{Lengths, Split};
 use seqmill_core::batch::{Pick, Rows};
 use serde_json::Value;
 
@@ -133,10 +133,7 @@ impl Task {
     pub(super) fn checked_split(self) -> Result<Self> {
         let Some(splitter) = &self.split else { return Ok(self) };
         let length = self.examples.lengths.max();
-        let sampled = |length| -> Result<Task> {
-            let lengths = Lengths::fixed(length)?;
-            Ok(Task { examples: Examples::new(0, lengths), ..self.resized(lengths)? })
-        };
+        let sampled = |length| self.for_sampling(Lengths::fixed(length)?);
         if length > LONG && sampled(LONG).and_then(|task| task.heaviest()).is_ok_and(|share| share.is_none())
         {
             return Ok(self);

@@ -93,7 +93,9 @@ class ResumableDataset(IterableDataset[Any]):
         self._tracked = False
         self._epoch_was_set = False
         self._accelerate_offset = 0
+        # For torchdata: the next batch of this worker, and the one that a checkpoint named.
         self._worker_step: int | None = None
+        self._loaded_step: int | None = None
 
     @abstractmethod
     def _size(self) -> int | None:
@@ -163,7 +165,7 @@ class ResumableDataset(IterableDataset[Any]):
         if changed := sorted(key for key in saved.keys() | own.keys() if saved.get(key) != own.get(key)):
             raise ValueError(f"the checkpoint is of other data: it differs in {', '.join(changed)}")
         self._move_to(state["epoch"], state["position"])
-        self._epoch_was_set, self._worker_step = True, state.get("step")
+        self._epoch_was_set, self._loaded_step = True, state.get("step")
 
     def __len__(self) -> int:
         """The number of items that this rank gets in a whole epoch."""
@@ -174,9 +176,9 @@ class ResumableDataset(IterableDataset[Any]):
         return (plan.steps or 0) * (place.world_size if place.serves_all else 1)
 
     def __iter__(self) -> Iterator[Any]:
-        step, self._worker_step = self._worker_step, None
+        self._worker_step, self._loaded_step = self._loaded_step, None
         self._passes += 1
-        return self._items(self._epoch, self._starting_position(), step)
+        return self._items(self._epoch, self._starting_position(), self._worker_step)
 
     def __getstate__(self) -> dict[str, Any]:
         # A spawned worker has no process group, and none of our callers.

@@ -1,0 +1,249 @@
+//! The accuracy of a model's predictions.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use seqmill_core::automata::Lengths;
+use serde::Serialize;
+
+use super::baseline::Baseline;
+use super::{mean, percent, ratio, span, table_ranges};
+use crate::error::bail;
+use crate::tasks::Batch;
+use crate::{Result, Task};
+
+const IGNORED: i64 = -100;
+
+/// Takes predictions a row at a time.
+pub struct Scorer {
+    task: Task,
+    /// For each position, how many labels were predicted rightly, and how many there were.
+    positions: Vec<[u64; 2]>,
+    lengths: BTreeMap<usize, Tally>,
+    example: Batch<i64>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    rows: u64,
+    labels: u64,
+    right_labels: u64,
+    right_last: u64,
+    right_rows: u64,
+}
+
+/// A model's accuracy. Ignored labels and padding do not count. `Display` gives tables.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// How many rows had a label.
+    pub rows: u64,
+    /// How many labels they had.
+    pub tokens: u64,
+    /// The share of labels that are right.
+    pub token_accuracy: f64,
+    /// The share of rows whose last label is right.
+    pub last_token_accuracy: f64,
+    /// The share of rows whose labels are all right.
+    pub sequence_accuracy: f64,
+    /// The token accuracy to expect from guessing each position's commonest label.
+    pub baseline: Option<f64>,
+    /// The accuracy at each position, or none where there was no label.
+    pub by_position: Vec<Option<f64>>,
+    /// The baseline at each position.
+    pub baseline_by_position: Vec<Option<f64>>,
+    /// How many labels each position had.
+    pub tokens_by_position: Vec<u64>,
+    /// The rows of each length, from the shortest.
+    pub by_length: Vec<ByLength>,
+}
+
+/// The part of a [`Score`] for rows of one length. The fields mean the same.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "they are those of `Score`")]
+pub struct ByLength {
+    pub length: usize,
+    pub rows: u64,
+    pub tokens: u64,
+    pub token_accuracy: f64,
+    pub last_token_accuracy: f64,
+    pub sequence_accuracy: f64,
+    pub baseline: Option<f64>,
+}
+
+impl Scorer {
+    /// A scorer that has seen no rows.
+    pub fn new(task: &Task) -> Self {
+        Self {
+            task: task.clone(),
+            positions: Vec::new(),
+            lengths: BTreeMap::new(),
+            example: Batch::default(),
+        }
+    }
+
+    /// Scores the predictions for these tokens. Predictions past the last token are padding.
+    ///
+    /// So are negative tokens at the end, and there also zeros whose predictions are -100.
+    pub fn add(&mut self, tokens: &[i64], predictions: &[i64]) -> Result<()> {
+        let is_padding =
+            |at: usize| tokens[at] < 0 || tokens[at] == 0 && predictions.get(at) == Some(&IGNORED);
+        let length = (0..tokens.len()).rfind(|&at| !is_padding(at)).map_or(0, |last| last + 1);
+        self.example.labels.resize(length, 0);
+        self.task.label(&tokens[..length], &mut self.example.labels)?;
+        self.count(length, predictions)
+    }
+
+    /// Scores the predictions for the task's example `index`.
+    pub fn add_indexed(&mut self, index: u64, predictions: &[i64]) -> Result<()> {
+        self.task.refill(&mut self.example, index..index.saturating_add(1), 1)?;
+        self.count(self.example.lengths.first().map_or(0, |&length| length as usize), predictions)
+    }
+
+    fn count(&mut self, length: usize, predictions: &[i64]) -> Result<()> {
+        if predictions.len() < length {
+            bail!("there are {} predictions for {length} tokens", predictions.len());
+        }
+        let (mut labels, mut right, mut last_is_right) = (0, 0, false);
+        self.positions.resize(self.positions.len().max(length), [0; 2]);
+        for ((&label, &prediction), position) in
+            self.example.labels[..length].iter().zip(predictions).zip(&mut self.positions)
+        {
+            if label != IGNORED {
+                last_is_right = label == prediction;
+                (labels, right) = (labels + 1, right + u64::from(last_is_right));
+                *position = [position[0] + u64::from(last_is_right), position[1] + 1];
+            }
+        }
+        if labels > 0 {
+            let (right_last, right_rows) = (last_is_right.into(), (right == labels).into());
+            let tally = self.lengths.entry(length).or_default();
+            *tally = tally.plus(&Tally { rows: 1, labels, right_labels: right, right_last, right_rows });
+        }
+        Ok(())
+    }
+
+    /// The score of the rows so far.
+    pub fn finish(&self) -> Result<Score> {
+        let total = self.lengths.values().fold(Tally::default(), Tally::plus);
+        if total.rows == 0 {
+            bail!("there are no labels to score");
+        }
+        let mut baselines = self.baseline()?.map(|baseline| baseline.by_position()).unwrap_or_default();
+        baselines.resize(self.positions.len(), None);
+        // The expected number of right guesses, and of labels, in a row of each length.
+        let sums: Vec<_> = baselines
+            .iter()
+            .scan((0.0, 0.0), |sums, baseline| {
+                *sums = baseline.map_or(*sums, |baseline| (sums.0 + baseline, sums.1 + 1.0));
+                Some(*sums)
+            })
+            .collect();
+        let by_length = self
+            .lengths
+            .iter()
+            .map(|(&length, tally)| tally.shares(length, ratio(sums[length - 1].0, sums[length - 1].1)));
+        let ByLength { rows, tokens, token_accuracy, last_token_accuracy, sequence_accuracy, .. } =
+            total.shares(0, None);
+        Ok(Score {
+            rows,
+            tokens,
+            token_accuracy,
+            last_token_accuracy,
+            sequence_accuracy,
+            baseline: mean(
+                baselines
+                    .iter()
+                    .zip(&self.positions)
+                    .map(|(&baseline, position)| (baseline, position[1] as f64)),
+            ),
+            by_position: self
+                .positions
+                .iter()
+                .map(|&[right, labels]| ratio(right as f64, labels as f64))
+                .collect(),
+            tokens_by_position: self.positions.iter().map(|position| position[1]).collect(),
+            by_length: by_length.collect(),
+            baseline_by_position: baselines,
+        })
+    }
+
+    /// The baseline of the task at the lengths that the rows had, whatever lengths it was given.
+    fn baseline(&self) -> Result<Option<Baseline>> {
+        let nominal = |tokens: Option<&usize>| {
+            let tokens = tokens.map_or(1, |&tokens| tokens.min(Lengths::LIMIT as usize) as u32);
+            let near = tokens.saturating_sub(1).max(1)..=tokens + 1;
+            near.into_iter().find(|&length| self.task.machine.row_length(length) >= tokens).unwrap_or(tokens)
+        };
+        let lengths =
+            Lengths::between(nominal(self.lengths.keys().next()), nominal(self.lengths.keys().next_back()))?;
+        self.task.for_sampling(lengths).map_or(Ok(None), |task| Baseline::of(&task))
+    }
+}
+
+impl Tally {
+    fn plus(self, other: &Self) -> Self {
+        Self {
+            rows: self.rows + other.rows,
+            labels: self.labels + other.labels,
+            right_labels: self.right_labels + other.right_labels,
+            right_last: self.right_last + other.right_last,
+            right_rows: self.right_rows + other.right_rows,
+        }
+    }
+
+    fn shares(&self, length: usize, baseline: Option<f64>) -> ByLength {
+        ByLength {
+            length,
+            rows: self.rows,
+            tokens: self.labels,
+            token_accuracy: self.right_labels as f64 / self.labels as f64,
+            last_token_accuracy: self.right_last as f64 / self.rows as f64,
+            sequence_accuracy: self.right_rows as f64 / self.rows as f64,
+            baseline,
+        }
+    }
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(formatter, "{} rows, {} labels\n", self.rows, self.tokens)?;
+        writeln!(
+            formatter,
+            "Token accuracy       {:>6}  (baseline {})",
+            percent(Some(self.token_accuracy)),
+            percent(self.baseline)
+        )?;
+        writeln!(formatter, "Last-token accuracy  {:>6}", percent(Some(self.last_token_accuracy)))?;
+        writeln!(formatter, "Sequence accuracy    {:>6}", percent(Some(self.sequence_accuracy)))?;
+
+        writeln!(formatter, "\n{:>13}  Accuracy  Baseline", "Position")?;
+        for range in table_ranges(self.by_position.len()) {
+            let [accuracy, baseline] = [&self.by_position, &self.baseline_by_position].map(|shares| {
+                percent(mean(range.clone().map(|at| (shares[at], self.tokens_by_position[at] as f64))))
+            });
+            writeln!(formatter, "{:>13}  {accuracy:>8}  {baseline:>8}", span(range.start, range.end - 1))?;
+        }
+
+        writeln!(formatter, "\n{:>13}  {:>8}     Token  Baseline      Last  Sequence", "Length", "Rows")?;
+        for group in table_ranges(self.by_length.len()).map(|range| &self.by_length[range]) {
+            let over = |share: fn(&ByLength) -> (Option<f64>, u64)| {
+                format!(
+                    "  {:>8}",
+                    percent(mean(group.iter().map(share).map(|(share, weight)| (share, weight as f64))))
+                )
+            };
+            let columns = [
+                over(|rows| (Some(rows.token_accuracy), rows.tokens)),
+                over(|rows| (rows.baseline, rows.tokens)),
+                over(|rows| (Some(rows.last_token_accuracy), rows.rows)),
+                over(|rows| (Some(rows.sequence_accuracy), rows.rows)),
+            ];
+            let (lengths, rows) =
+                (span(group[0].length, group[group.len() - 1].length), group.iter().map(|rows| rows.rows));
+            writeln!(formatter, "{lengths:>13}  {:>8}{}", rows.sum::<u64>(), columns.concat())?;
+        }
+        Ok(())
+    }
+}
