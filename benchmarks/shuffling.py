@@ -3,7 +3,7 @@
     cargo build --release && python benchmarks/shuffling.py [speed] [shards] [memory] [large] [decode] [python]
 
 It needs Linux, NumPy, PyArrow and 3 GB of disk; `large`, which runs only when named, needs 11 GB.
-`python` needs the seqmill package, PyTorch and `datasets`.
+`python` needs the seqmill package and PyTorch.
 `cargo bench -p seqmill --bench text` times splitting and base64.
 """
 
@@ -14,15 +14,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from timing import best_seconds, print_table
 
-MIB = 1 << 20
+Row = tuple[str, str, str, str]
 SEQMILL = Path(__file__).parent.parent / "target/release/seqmill"
 
 DECODE_PEER = """
@@ -79,29 +80,29 @@ def shuffle(path: Path, window_mib: int, *options: object) -> list[object]:
     return [SEQMILL, "shuffle", path, "--seed", 1, "--window", f"{window_mib}MiB", *options]
 
 
-def report(name: str, ours: Run, note: str) -> None:
-    print(f"{name:48} {ours.seconds:6.2f} s {ours.peak_mib:6.0f} MiB  {note}", flush=True)
+def row(name: str, result: Run, note: str) -> Row:
+    return name, f"{result.seconds:.2f}", f"{result.peak_mib:.0f}", note
 
 
 def allowed(window_mib: float) -> str:
     return f"of {1.25 * window_mib + 64:.0f} MiB allowed"
 
 
-def speed(folder: Path) -> None:
+def speed(folder: Path) -> Iterator[Row]:
     path = lines(folder, 10)
     for name, output in [("/dev/null", None), ("a file", folder / "output")]:
         peer = best("shuf", path, output=output, runs=2)
-        report(f"shuf, 10 M lines to {name}", peer, "")
+        yield row(f"shuf, 10 M lines to {name}", peer, "")
         for window in [2048, 128]:
             ours = best(*shuffle(path, window), output=output)
-            report(
+            yield row(
                 f"seqmill, window {window} MiB",
                 ours,
                 f"{allowed(window)}, {peer.seconds / ours.seconds:.1f}x shuf",
             )
 
 
-def shards(folder: Path) -> None:
+def shards(folder: Path) -> Iterator[Row]:
     path = lines(folder, 10)
     size, window = path.stat().st_size, 95
     command = shuffle(path, window, "--index", folder / "index")
@@ -113,26 +114,26 @@ def shards(folder: Path) -> None:
         ("resume at 99.9%", ["--start", 9_990_000]),
     ]:
         ours = best(*command, *options)
-        report(name, ours, f"reads {ours.bytes_read / size:.3f} of the bytes")
+        yield row(name, ours, f"reads {ours.bytes_read / size:.3f} of the bytes")
     (folder / "index").unlink()
-    report("cntk order", best(SEQMILL, "shuffle", path, "--order", "cntk"), "")
+    yield row("cntk order", best(SEQMILL, "shuffle", path, "--order", "cntk"), "")
 
 
-def memory(folder: Path) -> None:
+def memory(folder: Path) -> Iterator[Row]:
     for millions, shortest, longest in [(100, 1, 1), (100, 1, 5), (7, 1, 3)]:
         ours = run(*shuffle(lines(folder, millions, shortest, longest), 128, "--threads", 8))
-        report(f"{millions} M lines of {shortest} to {longest} bytes, window 128 MiB", ours, allowed(128))
-    report("10 M lines, window 2 MiB", run(*shuffle(lines(folder, 10), 2)), allowed(2))
+        yield row(f"{millions} M lines of {shortest} to {longest} bytes, window 128 MiB", ours, allowed(128))
+    yield row("10 M lines, window 2 MiB", run(*shuffle(lines(folder, 10), 2)), allowed(2))
 
 
-def large(folder: Path) -> None:
+def large(folder: Path) -> Iterator[Row]:
     for window in [128, 1024]:
-        report(
+        yield row(
             f"100 M lines, window {window} MiB", run(*shuffle(lines(folder, 100), window)), allowed(window)
         )
 
 
-def decode(folder: Path) -> None:
+def decode(folder: Path) -> Iterator[Row]:
     random, path, output = np.random.default_rng(0), folder / "table.tsv", folder / "table.parquet"
     for dtype, rows, values in [
         ("bytes", 30_000, 1536),
@@ -146,37 +147,31 @@ def decode(folder: Path) -> None:
         peer = best(sys.executable, "-c", DECODE_PEER, path, output, dtype, runs=2)
         ours = best(SEQMILL, "decode", path, "--base64", f"2:{dtype}", output=output)
         note = f"{peer.seconds / ours.seconds:.1f}x Python and PyArrow ({peer.peak_mib:.0f} MiB)"
-        report(f"decode {rows} rows of {4 * values} B as {dtype}", ours, note)
+        yield row(f"decode {rows} rows of {4 * values} B as {dtype}", ours, note)
 
 
-def python(folder: Path) -> None:
-    import datasets
+def python(folder: Path) -> Iterator[Row]:
+    import seqmill
     from torch.utils.data import DataLoader
 
-    import seqmill
-
-    def rate(items: Iterable[Any], records_each: int = 1) -> float:
-        start = time.perf_counter()
-        return sum(1 for _ in items) * records_each / (time.perf_counter() - start) / 1e6
-
-    def in_memory(path: Path) -> Iterator[bytes]:
-        records = path.read_bytes().splitlines()
-        yield from map(records.__getitem__, np.random.default_rng(0).permutation(len(records)).tolist())
-
-    def ours(path: Path) -> Iterator[bytes]:
-        yield from seqmill.Shuffle(path, 0, window="32MiB")
-
     path = lines(folder, 1)
-    stream = datasets.IterableDataset.from_generator(lambda: ({"text": line} for line in path.open("rb")))
+
+    def in_memory() -> Iterator[bytes]:
+        records = path.read_bytes().splitlines()
+        return map(records.__getitem__, np.random.default_rng(0).permutation(len(records)).tolist())
+
+    def seconds(epoch: Callable[[], Iterable[Any]]) -> float:
+        return best_seconds(lambda: deque(epoch(), maxlen=0))
+
     dataset = seqmill.torch.RecordDataset(path, 256, seed=0, window="32MiB")
-    for name, speed in [
-        ("a list, shuffled in memory", rate(in_memory(path))),
-        ("datasets' shuffle buffer", rate(islice(stream.shuffle(seed=0, buffer_size=10_000), 200_000))),
-        ("seqmill.Shuffle, counting included", rate(ours(path))),
-        ("RecordDataset", rate(dataset, 256)),
-        ("RecordDataset in a DataLoader", rate(DataLoader(dataset, batch_size=None), 256)),
+    peer = seconds(in_memory)
+    yield "1 M lines, read into a list and shuffled by NumPy", f"{peer:.3f}", "", ""
+    for name, ours in [
+        ("seqmill.Shuffle, counting included", seconds(lambda: seqmill.Shuffle(path, 0, window="32MiB"))),
+        ("RecordDataset, batches of 256", seconds(lambda: dataset)),
+        ("the same in a DataLoader", seconds(lambda: DataLoader(dataset, batch_size=None))),
     ]:
-        print(f"{name:48} {speed:6.2f} M records/s")
+        yield name, f"{ours:.3f}", "", f"{peer / ours:.1f}x the list"
 
 
 def main() -> None:
@@ -187,7 +182,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         for name in arguments.parts:
-            parts[name](arguments.folder or Path(temporary))
+            print_table([name, "seconds", "peak MiB", ""], parts[name](arguments.folder or Path(temporary)))
 
 
 if __name__ == "__main__":
