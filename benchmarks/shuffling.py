@@ -107,13 +107,13 @@ def shards(folder: Path) -> Iterator[Row]:
     size, window = path.stat().st_size, 95
     command = shuffle(path, window, "--index", folder / "index")
     run(*command)
-    for name, options in [
-        ("ten windows, with an index", []),
-        ("shard 3/8", ["--shard", "3/8"]),
-        ("shard 3/7", ["--shard", "3/7"]),
-        ("resume at 99.9%", ["--start", 9_990_000]),
+    for name, option in [
+        ("ten windows, with an index", "--shard=0/1"),
+        ("shard 3/8", "--shard=3/8"),
+        ("shard 3/7", "--shard=3/7"),
+        ("resume at 99.9%", "--start=9990000"),
     ]:
-        ours = best(*command, *options)
+        ours = best(*command, option)
         yield row(name, ours, f"reads {ours.bytes_read / size:.3f} of the bytes")
     (folder / "index").unlink()
     yield row("cntk order", best(SEQMILL, "shuffle", path, "--order", "cntk"), "")
@@ -170,6 +170,7 @@ def python(folder: Path) -> Iterator[Row]:
         ("seqmill.Shuffle, counting included", seconds(lambda: seqmill.Shuffle(path, 0, window="32MiB"))),
         ("RecordDataset, batches of 256", seconds(lambda: dataset)),
         ("the same in a DataLoader", seconds(lambda: DataLoader(dataset, batch_size=None))),
+        ("with collate_fn=list", seconds(lambda: DataLoader(dataset, batch_size=None, collate_fn=list))),
     ]:
         yield name, f"{ours:.3f}", "", f"{peer / ours:.1f}x the list"
 
