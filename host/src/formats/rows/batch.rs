@@ -6,6 +6,7 @@ use arrow_array::{ArrayRef, LargeStringArray, RecordBatch, RecordBatchOptions, U
 use arrow_schema::{DataType, Field, Schema};
 
 use super::excerpt;
+use super::reader::BATCH_BYTES;
 use crate::error::bail;
 use crate::{Error, Result};
 
@@ -60,6 +61,11 @@ impl Rows {
         Self { batch, encodings, origin: Encoding::Typed, file, numbers }
     }
 
+    /// `count` rows of `file` from number `first` on, to which columns are yet to be added.
+    pub fn without_columns(file: &str, first: u64, count: usize) -> Result<Self> {
+        Ok(Self::from_parquet(batch_of(Schema::empty(), Vec::new(), count)?, file.into(), first))
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.numbers.len()
@@ -68,6 +74,11 @@ impl Rows {
     /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
         self.numbers.is_empty()
+    }
+
+    /// About how many of these rows make a batch of the size that a reader yields.
+    pub fn rows_per_batch(&self) -> usize {
+        (BATCH_BYTES / (self.batch.get_array_memory_size() / self.len().max(1)).max(8)).max(1)
     }
 
     /// Where a row came from: `file:line`, or `file, row N` in Parquet. Both count from 1.

@@ -18,6 +18,7 @@
 //! # seqmill::Result::Ok(())
 //! ```
 
+mod arrays;
 mod batch;
 mod columns;
 mod csv;
@@ -33,6 +34,7 @@ mod writer;
 
 use std::path::Path;
 
+pub use arrays::TokenArrays;
 use arrow_schema::ArrowError;
 pub use batch::Rows;
 pub use integers::IntegerLists;

@@ -59,11 +59,17 @@ impl Writer {
         self.write(&batch.clone().into())
     }
 
-    /// Writes the rows.
-    pub fn write(&mut self, rows: &Rows) -> Result<()> {
+    /// Lets `rows` settle the columns and their types in place of the first batch, and writes none of them.
+    pub fn start_like(&mut self, rows: &Rows) -> Result<()> {
         if self.columns.is_none() {
             self.start(rows)?;
         }
+        Ok(())
+    }
+
+    /// Writes the rows.
+    pub fn write(&mut self, rows: &Rows) -> Result<()> {
+        self.start_like(rows)?;
         match self.format {
             Format::JsonLines => self.write_json(rows),
             Format::Csv => self.write_csv(rows),
@@ -102,6 +108,13 @@ impl Writer {
         }
         self.text.extend((!self.text.is_empty()).then_some(b'\n'));
         self.columns = Some(columns);
+        match self.output.take_if(|_| self.format == Format::Parquet) {
+            Some(output) => {
+                let schema = self.schema(rows)?;
+                self.parquet = Some((super::parquet::create(output, &schema, &self.metadata)?, schema));
+            }
+            None => self.write_lines(0, |_, _| Ok(()))?,
+        }
         Ok(())
     }
 
@@ -189,10 +202,6 @@ impl Writer {
     }
 
     fn write_parquet(&mut self, rows: &Rows) -> Result<()> {
-        if let Some(output) = self.output.take() {
-            let schema = self.schema(rows)?;
-            self.parquet = Some((super::parquet::create(output, &schema, &self.metadata)?, schema));
-        }
         let schema = &self.parquet.as_ref().ok_or_else(failed_before)?.1;
         let array = |(source, field): (Option<usize>, &Field)| -> Result<ArrayRef> {
             match source {

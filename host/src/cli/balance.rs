@@ -1,8 +1,0 @@
-#[derive(clap::Args)]
-pub struct Args {}
-
-impl Args {
-    pub fn run(self) -> crate::Result<()> {
-        crate::error::bail!("balance is not built yet")
-    }
-}
