@@ -25,7 +25,7 @@ impl<'a> IndexMap<'a> {
                 *smallest = from;
             }
         }
-        if sparse.iter().any(|&id| id == NONE) {
+        if sparse.contains(&NONE) {
             return Err(Error::BadConfig("compact ids must have no gaps"));
         }
         Ok(Self { compact, sparse })

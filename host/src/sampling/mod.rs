@@ -35,8 +35,20 @@ impl WeightedSampler {
     /// Fills `out` with draws `start`, `start + step` and so on of an epoch.
     pub fn fill<T: From<u32>>(&self, seed: u64, epoch: u32, start: u64, step: u64, out: &mut [T]) {
         let table = WeightTable::from_slots(&self.slots).expect("the slots were built as a table");
-        dispatch!(Level::new(), _ => table.fill(seed, epoch, start, step, out));
+        draw_weighted(table, seed, epoch, start, step, out);
     }
+}
+
+/// [`WeightTable::fill`], with the widest vectors that this processor has.
+pub fn draw_weighted<T: From<u32>>(
+    table: WeightTable,
+    seed: u64,
+    epoch: u32,
+    start: u64,
+    step: u64,
+    out: &mut [T],
+) {
+    dispatch!(Level::new(), _ => table.fill(seed, epoch, start, step, out));
 }
 
 /// Labelled samples, of whose classes some may be dropped or merged.

@@ -28,3 +28,49 @@ pub fn write(name: &str, batches: impl IntoIterator<Item = Result<Rows>>) -> Res
 pub fn convert(from: &str, contents: impl AsRef<[u8]>, to: &str) -> Result<Vec<u8>> {
     write(to, reader(from, contents)?)
 }
+
+/// Integers print as `std` prints them, and read back.
+pub fn integers(values: &[i64], gap: &str) {
+    let texts: Vec<_> = values.iter().map(i64::to_string).collect();
+    let mut printed = b"x".to_vec();
+    seqmill::formats::rows::print_integers(values, b' ', &mut printed);
+    assert_eq!(printed, format!("x{}", texts.join(" ")).as_bytes());
+    let rows = read("a.csv", format!("x\n\"{}\"\n", texts.join(gap))).unwrap();
+    assert_eq!(rows.integer_lists("x").unwrap().values, values);
+}
+
+/// A line is accepted only if `serde_json` accepts it, and then with the same values.
+pub fn json_line(line: &str) {
+    use serde_json::{Map, Value, from_slice, from_str};
+    if line.contains(['\n', '\x0C', '\u{FEFF}', 'N', 'I']) || line.trim().is_empty() {
+        return;
+    }
+    match (convert("a.jsonl", line, "b.jsonl"), from_str::<Map<String, Value>>(line)) {
+        (Ok(copy), Ok(object)) => {
+            assert_eq!(from_slice::<Map<String, Value>>(&copy).unwrap(), object);
+            for (key, value) in object {
+                if let Ok(values) = serde_json::from_value::<Vec<i64>>(value) {
+                    assert_eq!(read("a.jsonl", line).unwrap().integer_lists(&key).unwrap().values, values);
+                }
+            }
+        }
+        // Raw values may be beyond what a `Value` holds.
+        (Ok(_), Err(_)) => assert!(from_str::<&serde_json::value::RawValue>(line).is_ok(), "{line}"),
+        (Err(error), Ok(_)) => assert!(error.to_string().contains("twice"), "{line}: {error}"),
+        (Err(_), Err(_)) => {}
+    }
+}
+
+/// Whatever can be read can be used, and whatever is written holds as many rows.
+pub fn any_file(name: &str, contents: &[u8]) {
+    let Ok(rows) = read(name, contents) else { return };
+    for column in rows.names() {
+        let lengths = [rows.token_arrays(column).map(|a| a.len()), rows.numbers(column).map(|n| n.len())];
+        assert!(lengths.into_iter().flatten().all(|length| length == rows.len()));
+    }
+    for to in ["b.jsonl", "b.csv", "b.tsv", "b.parquet"] {
+        if let Ok(copy) = write(to, [Ok(rows.clone())]) {
+            assert_eq!(read(to, copy).unwrap().len(), rows.len(), "{to}");
+        }
+    }
+}

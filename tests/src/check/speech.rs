@@ -124,3 +124,25 @@ pub fn words(seed: u64, runs: &[(u32, u32)], settings: [u32; 3], ratio: [u32; 2]
     };
     compare(seed, expected, |draws| masking.draw(found, frames, draws).map(|span| [span.start, span.end]));
 }
+
+/// An array that can be opened gives as many values as its shape says, or an error.
+pub fn npy(bytes: &[u8]) {
+    if let Ok(mut array) = seqmill::formats::npy::Reader::new(bytes) {
+        let count = array.shape().iter().product();
+        assert!(array.values(count).ok().is_none_or(|values| values.len() as u64 == count));
+    }
+}
+
+/// Every alignment that is accepted has the model's words.
+pub fn alignments(text: &str) {
+    use seqmill::mask::{PhoneTable, parse_alignments};
+    PhoneTable::parse(text, "phones.txt", &PhoneKind::DEFAULT_PAUSES).ok();
+    let table = PhoneTable::parse(&PHONES.join("\n"), "phones.txt", &PhoneKind::DEFAULT_PAUSES).unwrap();
+    for utterance in parse_alignments(text, "ali.txt", &table, true).unwrap_or_default() {
+        let known = |phone| if phone == PhoneTable::UNKNOWN { 5 } else { phone };
+        let runs: Vec<_> = utterance.runs.iter().map(|run| (known(run.phone), run.frames)).collect();
+        let words =
+            table.words(utterance.runs).unwrap().into_iter().map(|word| (word.start.into(), word.end.into()));
+        assert_eq!(Ok(words.collect()), model::words(&PHONES, &runs));
+    }
+}

@@ -1,3 +1,5 @@
 //! Reading and writing JSON Lines, CSV and Parquet.
 
 mod convert;
+mod properties;
+mod read;

@@ -1,4 +1,5 @@
 //! Sample views, and draws from them.
 
+mod command;
 mod properties;
 mod reference;

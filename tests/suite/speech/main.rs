@@ -1,4 +1,5 @@
 //! Clips and masks.
 
+mod command;
 mod properties;
 mod reference;

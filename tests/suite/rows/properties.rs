@@ -1,0 +1,53 @@
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use seqmill_tests::check::rows::{self as check, convert, read};
+use seqmill_tests::seeded;
+
+fn text(pieces: &'static [&str], most: usize) -> impl Strategy<Value = String> {
+    vec(select(pieces), 0..most).prop_map(|pieces| pieces.concat())
+}
+
+const CELL: &[&str] = &["a", "é", "1", "-", "=", "'", "\"", "\"", ",", ";", "\t", " ", "\n", "\r", "[", "]"];
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn integers_print_and_parse(
+        values in prop_oneof![vec(0..10_i64, 0..300), vec(-9..10_i64, 0..300), vec(-130..10_010_i64, 0..300), vec(-20_000_000..20_000_000_i64, 0..30), vec(any::<i64>(), 0..9)],
+        gap in select(&[" ", ",", ", ", " , "]),
+    ) {
+        check::integers(&values, gap);
+    }
+
+    #[test]
+    fn lists_are_checked_as_json(list in text(&["0", "1", "25", "-", ",", ",", " ", ", ", "]", "[", ".5"], 7)) {
+        check::json_line(&format!("{{\"a\":[{list}],\"b\" : 1}}"));
+    }
+
+    #[test]
+    fn any_text_survives_csv(cells in vec([text(CELL, 5), text(CELL, 5)], 1..4)) {
+        let lines: Vec<_> = cells.iter().map(|[a, b]| serde_json::json!({"a": a, "b": b}).to_string()).collect();
+        let rows = read("b.csv", convert("a.jsonl", lines.join("\n"), "b.csv").unwrap()).unwrap();
+        for (column, name) in ["a", "b"].into_iter().enumerate() {
+            prop_assert_eq!(rows.text(name).unwrap(), cells.iter().map(|row| &*row[column]).collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn no_row_is_lost_in_a_conversion(body in text(CELL, 10), name in select(&["a.csv", "a.tsv"])) {
+        check::any_file(name, format!("x\n{body}").as_bytes());
+    }
+}
+
+#[test]
+fn a_damaged_parquet_file_never_panics() {
+    let file = convert("a.jsonl", "{\"a\":[1,2,3],\"b\":\"x\"}\n{\"a\":[],\"b\":null}", "b.parquet").unwrap();
+    let fails = |&place: &usize| {
+        let mut damaged = file.clone();
+        damaged[place] ^= 0x1D;
+        read("a.parquet", damaged).is_err()
+    };
+    assert!((0..file.len()).filter(fails).count() > 100);
+}
