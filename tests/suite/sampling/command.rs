@@ -66,6 +66,9 @@ fn bad_input_names_its_cause() {
     sandbox.write("a.csv", "label,w\na,1\nb,-1\n");
     run("--class label --weights w")
         .fails_with("a.csv:3: column `w`: a weight must be finite and 0 or more, not -1");
+    sandbox.write("a.csv", "label\ndog\nDOG\n");
+    run("--class label").fails_with("`DOG` and `dog` differ only in letter case");
+    assert_eq!(sandbox.run("balance a.csv --class label --case-sensitive").json_lines().len(), 2);
     sandbox.write("a.csv", "label,w\n,1\n");
     run("--class label").fails_with("a.csv:2: column `label`: there is no label");
     assert_eq!(sandbox.files(), ["a.csv"]);

@@ -120,6 +120,7 @@ fn bad_input_names_the_row_and_writes_nothing() {
     run("--mask-id 9 --lengths n", "{\"codes\":[1],\"n\":2}").fails_with("input:1: the length is 2");
     run("--mask-id 9", "{\"a\":[1]}").fails_with("input:1: there is no column `codes`");
     run("--mask-id 9 --max-width 2", "").fails_with("max_width must be from 0 to 1");
+    run("--mask-id 9", &lines([json!({"codes": vec![vec![0; 50]; 2]})])).fails_with("looks like [D, T]");
     sandbox.write("a.npy", array("<i2", &[2, 2], 0..3));
     run("a.npy --mask-id 9", "").fails_with("--layout");
     run("a.npy --mask-id 9 --layout bt", "").fails_with("a.npy: the file is cut short");

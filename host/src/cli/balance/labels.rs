@@ -72,6 +72,23 @@ impl Labels {
         Ok(builder.finish()?)
     }
 
+    /// Fails if two classes differ only in letter case, since a typing slip would get a whole class's share.
+    pub fn check_case(&self, map: IndexMap) -> Result<()> {
+        let mut met = HashMap::default();
+        for (id, name) in (0..).zip(&self.names) {
+            let Some(class) = map.to_compact(id)? else { continue };
+            if let Some((other, _)) =
+                met.insert(name.to_lowercase(), (name, class)).filter(|met| met.1 != class)
+            {
+                bail!(
+                    "the classes `{other}` and `{name}` differ only in letter case; \
+                     join them with --merge, or keep them apart with --case-sensitive"
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// A table of each class's rows before and after. `after` is the count of each row of the input.
     pub fn report(&self, map: IndexMap, after: &[f64], heading: &str) -> Result<String> {
         let mut lines = vec![(Vec::new(), 0_u64, 0.0); map.compact_size() as usize + 1];

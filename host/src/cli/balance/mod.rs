@@ -43,6 +43,9 @@ pub struct Args {
     /// Count these classes as one; may be repeated
     #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
     merge: Vec<String>,
+    /// Allow classes that differ only in letter case
+    #[arg(long)]
+    case_sensitive: bool,
     /// Write each row's class id, from 0 and after any merging, to this column
     #[arg(long, value_name = "COLUMN")]
     id_column: Option<String>,
@@ -93,6 +96,9 @@ impl Args {
         }
         let mut storage = Vec::new();
         let map = classes.map(&self.keep, &self.merge, &mut storage)?;
+        if !self.case_sensitive {
+            classes.check_case(map)?;
+        }
         let ids = classes.ids.iter().map(|&class| map.to_compact(class)).collect::<Result<Vec<_>, _>>()?;
         let kept: Vec<usize> = (0..rows.len()).filter(|&row| ids[row].is_some()).collect();
         let set = LabelledSet { samples: self.samples(&rows, &classes)?, map: Some(map) };

@@ -141,7 +141,10 @@ impl Job<'_> {
             }
             _ => given.unwrap_or(1),
         };
-        if let Some(given) = given.filter(|&given| given != codebooks) {
+        let unsure = given.is_none() && self.data.layout.is_none();
+        if unsure && codebooks as usize > (size / codebooks as usize).max(32) {
+            bail!("the shape {:?} looks like [D, T]; give a --layout", tokens.shape(row));
+        } else if let Some(given) = given.filter(|&given| given != codebooks) {
             bail!("--codebooks is {given}, but the frames have {codebooks} tokens; is the --layout right?");
         } else if !size.is_multiple_of(codebooks as usize) {
             bail!("ragged frames: {size} tokens are not a multiple of {codebooks} codebooks");
