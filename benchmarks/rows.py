@@ -3,8 +3,6 @@
 python benchmarks/rows.py
 """
 
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -12,6 +10,7 @@ import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
+from seqmill._native import run_command
 from timing import best_seconds, print_table
 
 ROWS, LENGTH = 20_000, 1000
@@ -35,8 +34,9 @@ def row(folder: Path, suffix: str, alphabet: int) -> list[str]:
     else:
         offsets = np.arange(ROWS + 1, dtype=np.int32) * LENGTH
         pq.write_table(pa.table({"codes": pa.ListArray.from_arrays(offsets, tokens.ravel())}), source)
-    command = [sys.executable, "-m", "seqmill", "mask", "specaug", str(source), "-o", str(target)]
-    ours = best_seconds(lambda: subprocess.run([*command, "--mask-id=0", "--seed=0"], check=True))
+    command = ["seqmill", "mask", "specaug", str(source), "--mask-id=0", "--seed=0", "-o", str(target)]
+    assert run_command(command) == 0
+    ours = best_seconds(lambda: run_command(command))
     peer = best_seconds(lambda: (copy_json if suffix == "jsonl" else copy_parquet)(source, target))
     return [suffix, str(alphabet), f"{tokens.size / ours / 1e6:.0f}", f"{peer / ours:.1f}×"]
 
@@ -44,5 +44,5 @@ def row(folder: Path, suffix: str, alphabet: int) -> list[str]:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         cases = [("jsonl", 2), ("jsonl", 3072), ("parquet", 3072)]
-        header = ["Format", "Alphabet", "million tokens a second, with start-up", "speed over the peer"]
+        header = ["Format", "Alphabet", "million tokens a second", "speed over the peer"]
         print_table(header, (row(Path(scratch), *case) for case in cases))

@@ -27,7 +27,9 @@ fn word_settings(row: &Value) -> [u32; 3] {
 }
 
 /// The phone names, the runs, and one id a frame if the row gives that form.
-fn alignment(row: &Value) -> (Vec<&str>, Vec<(u32, u32)>, Option<Vec<u32>>) {
+type Alignment<'a> = (Vec<&'a str>, Vec<(u32, u32)>, Option<Vec<u32>>);
+
+fn alignment(row: &Value) -> Alignment<'_> {
     let names = row["input"]["token_list"].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
     let runs: Vec<(u32, u32)> = from_value(row["input"]["runs"].clone()).unwrap();
     let frames = runs.iter().flat_map(|&(id, frames)| vec![id; frames as usize]).collect();

@@ -11,9 +11,11 @@ use crate::Result;
 use crate::error::io_at;
 
 /// About how much memory a batch takes, unless a single row needs more.
-pub(super) const BATCH_BYTES: usize = 4 << 20;
+pub(super) const BATCH_BYTES: usize = 256 << 10;
+/// The first batch of text settles a writer's columns and types, so it is larger than suits the cache.
+const FIRST_BYTES: usize = 4 << 20;
 
-/// The rows of a file, in batches of a few megabytes.
+/// The rows of a file, in batches of at most a few megabytes.
 ///
 /// A file without rows yields one empty batch, which has its columns. Nothing follows an error.
 pub struct Reader {
@@ -82,7 +84,7 @@ impl Reader {
         match &mut self.source {
             Source::Json(lines) => json::read(lines, budget),
             Source::Csv(reader) => reader.read(budget),
-            Source::Parquet(reader) => reader.read(budget > BATCH_BYTES),
+            Source::Parquet(reader) => reader.read(budget == usize::MAX),
         }
     }
 }
@@ -94,7 +96,8 @@ impl Iterator for Reader {
         if self.failed {
             return None;
         }
-        let (rows, first) = (self.read(BATCH_BYTES), !self.started);
+        let first = !self.started;
+        let rows = self.read(if first { FIRST_BYTES } else { BATCH_BYTES });
         (self.started, self.failed) = (true, rows.is_err());
         (first || !rows.as_ref().is_ok_and(Rows::is_empty)).then_some(rows)
     }
