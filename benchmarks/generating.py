@@ -5,10 +5,10 @@ Run it from the repository's root, with the package installed. Arguments pick ta
 
 import itertools
 import json
-import os
 import subprocess
 import sys
 import tempfile
+import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -179,23 +179,24 @@ def plain_write(path: Path, size: int) -> None:
         file.writelines(block for _ in range(size >> 20))
 
 
+def write_seconds(write: Callable[[Path], object], path: Path) -> float:
+    """The best of three, each to a new file, since replacing one makes the system flush it."""
+    times = []
+    for _ in range(3):
+        path.unlink(missing_ok=True)
+        times.append(timeit.timeit(partial(write, path), number=1))
+    return min(times)
+
+
 def files(size: int = 100_000) -> Iterator[list[str]]:
     with tempfile.TemporaryDirectory() as folder:
         for extension in ["parquet", "jsonl", "npz"]:
-            paths = (Path(folder, f"{number}.{extension}") for number in itertools.count())
-
-            def seconds(write: Callable[[Path], object], paths: Iterator[Path] = paths) -> float:
-                # Each try gets a new name, since replacing a file makes the system flush it.
-                taken = best_seconds(lambda: write(next(paths)), 0)
-                for path in Path(folder).iterdir():
-                    path.unlink()
-                return taken
-
-            path = next(paths)
-            memory = int(command(path, size, os.cpu_count() or 1, "/usr/bin/time", "-f", "%M")) >> 10
+            path = Path(folder, f"s5.{extension}")
+            memory = int(command(path, size, 2, "/usr/bin/time", "-f", "%M")) >> 10
             written = path.stat().st_size
-            plain, peer = seconds(partial(plain_write, size=written)), seconds(partial(peer_file, size=size))
-            one, two = (seconds(partial(command, size=size, thread_count=count)) for count in [1, 2])
+            plain = write_seconds(partial(plain_write, size=written), path)
+            peer = write_seconds(partial(peer_file, size=size), path)
+            one, two = (write_seconds(partial(command, size=size, thread_count=count), path) for count in [1, 2])
             speeds = [f"{peer / one:.1f}×", f"{peer / two:.1f}×"]
             yield [
                 extension,
@@ -212,6 +213,8 @@ def main() -> None:
     subprocess.run(
         ["cargo", "build", "-q", "--release", "-p", "seqmill", "--bins", "--example", "rates"], check=True
     )
+    # Once it has freed a large block, glibc keeps smaller ones, which spares the peers their page faults.
+    np.empty(30 << 20, np.uint8)
     wanted = sys.argv[1:] or ["batches", "threads", "files"]
     if "batches" in wanted:
         print_table(["Task", "Shape", "u8 peer", "Rust", "Python", "i64 peer", "Rust", "Python"], batches())

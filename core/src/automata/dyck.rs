@@ -31,7 +31,8 @@ pub enum DyckLabel {
 pub struct DyckState {
     /// The open kinds, the innermost lowest.
     stack: u64,
-    open: u32,
+    /// As wide as the stack, so that states fill vectors without gaps.
+    open: u64,
 }
 
 impl Dyck {
@@ -88,9 +89,9 @@ impl Automaton for Dyck {
     #[inline(always)]
     fn label(&self, state: DyckState) -> u32 {
         match self.label {
-            DyckLabel::Depth => state.open,
+            DyckLabel::Depth => state.open as u32,
             DyckLabel::NextMask if state.open == 0 => self.mask_when_empty(),
-            DyckLabel::NextMask if state.open == self.depth => 1 << self.closer(state),
+            DyckLabel::NextMask if state.open as u32 == self.depth => 1 << self.closer(state),
             DyckLabel::NextMask => 1 << self.closer(state) | ((1 << self.kinds) - 1),
         }
     }
@@ -98,7 +99,7 @@ impl Automaton for Dyck {
     #[inline]
     fn allows(&self, state: DyckState, token: u32) -> bool {
         if token < self.kinds {
-            state.open < self.depth
+            state.open < self.depth.into()
         } else {
             state.open > 0 && token == self.closer(state)
         }
@@ -106,7 +107,7 @@ impl Automaton for Dyck {
 
     #[inline(always)]
     fn token(&self, state: DyckState, draw: u32) -> u32 {
-        if state.open == self.depth || state.open > 0 && draw >= self.kinds {
+        if (state.open as u32 == self.depth) | (state.open > 0) & (draw >= self.kinds) {
             self.closer(state)
         } else {
             draw.checked_sub(self.kinds).unwrap_or(draw)

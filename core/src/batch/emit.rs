@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch, mask8x32, u8x32, u32x16};
 
 use super::walk::Walked;
 use super::{LANES, Lanes, Rows, Run, Runs, Tile};
-use crate::automata::Element;
+use crate::automata::{Element, IGNORED};
 
 /// Up to this width, writing whole rows and padding over them costs less than the branches it spares.
 pub(super) const SHORT: u32 = 64;
@@ -20,13 +20,17 @@ pub(super) fn emit<T: Element>(
 ) {
     match walked {
         Walked::Ids => {
-            if tile.lanes > 1 {
-                dispatch!(level, simd => {
-                    transpose(simd, &mut tile.first, tile.places);
-                    transpose(simd, &mut tile.second, tile.places);
-                });
-            }
-            dispatch!(level, _ => copy_ids(tile, rows, least));
+            transpose(level, &mut tile.first, tile.lanes, tile.places);
+            transpose(level, &mut tile.second, tile.lanes, tile.places);
+            dispatch!(level, _ => copy_ids(tile, rows, least, |token, label| (token, label)));
+        }
+        Walked::Packed { label_bits, next_bits } => {
+            transpose(level, &mut tile.first, tile.lanes, tile.places);
+            let ignored = (1 << label_bits) - 1;
+            dispatch!(level, _ => copy_ids(tile, rows, least, |entry, _| {
+                let label = entry >> next_bits & ignored;
+                (entry >> (next_bits + label_bits), if label == ignored { IGNORED } else { label })
+            }));
         }
         Walked::Bits => dispatch!(level, simd => copy_bits(simd, tile, rows, least)),
         Walked::Runs(Runs::Eight(runs)) => dispatch!(level, _ => copy_runs(runs, tile, rows, least)),
@@ -37,8 +41,14 @@ pub(super) fn emit<T: Element>(
 }
 
 /// Turns each square of sixteen places and lanes, so that a vector holds sixteen places of one lane.
+fn transpose(level: Level, plane: &mut [u32], lanes: usize, places: usize) {
+    if lanes > 1 {
+        dispatch!(level, simd => transpose_squares(simd, plane, places));
+    }
+}
+
 #[inline(always)]
-fn transpose<S: Simd>(simd: S, plane: &mut [u32], places: usize) {
+fn transpose_squares<S: Simd>(simd: S, plane: &mut [u32], places: usize) {
     let squares: &mut [[Lanes; LANES]] = plane.as_chunks_mut().0.as_chunks_mut().0;
     for square in &mut squares[..places.div_ceil(LANES)] {
         // Four rounds of interleaving transpose it. Two at a time need few registers.
@@ -55,8 +65,13 @@ fn transpose<S: Simd>(simd: S, plane: &mut [u32], places: usize) {
 }
 
 #[inline(always)]
-fn copy_ids<T: Element>(tile: &Tile, rows: &mut Rows<T>, least: u32) {
-    let (tokens, labels) = (tile.first.as_chunks::<LANES>().0, tile.second.as_chunks::<LANES>().0);
+fn copy_ids<T: Element>(
+    tile: &Tile,
+    rows: &mut Rows<T>,
+    least: u32,
+    unpack: impl Fn(u32, u32) -> (u32, u32),
+) {
+    let (first, second) = (tile.first.as_chunks::<LANES>().0, tile.second.as_chunks::<LANES>().0);
     copy::<T, LANES>(
         tile,
         tile.places,
@@ -64,13 +79,13 @@ fn copy_ids<T: Element>(tile: &Tile, rows: &mut Rows<T>, least: u32) {
         least,
         #[inline(always)]
         |number| {
-            let (mut wide_tokens, mut wide_labels) = ([T::IGNORED; LANES], [T::IGNORED; LANES]);
-            let (tokens, labels) = (&tokens[number % labels.len()], &labels[number % labels.len()]);
+            let (mut tokens, mut labels) = ([T::IGNORED; LANES], [T::IGNORED; LANES]);
+            let (first, second) = (&first[number % second.len()], &second[number % second.len()]);
             for place in 0..LANES {
-                wide_tokens[place] = T::from_token(tokens[place]);
-                wide_labels[place] = T::from_label(labels[place]);
+                let (token, label) = unpack(first[place], second[place]);
+                (tokens[place], labels[place]) = (T::from_token(token), T::from_label(label));
             }
-            (wide_tokens, wide_labels)
+            (tokens, labels)
         },
     );
 }
@@ -139,6 +154,20 @@ fn copy<T: Element, const M: usize>(
 ) {
     let (lanes, pitch, mut start) = (tile.lanes, rows.pitch, tile.position as usize);
     let (all_tokens, all_labels) = (&mut *rows.tokens, &mut *rows.labels);
+    // Short rows that touch are written in whole pieces. What spills over, the next row overwrites.
+    let spilled = pitch.next_multiple_of(M);
+    if pitch == least as usize
+        && all_tokens.len().min(all_labels.len()) >= (rows.lengths.len() - 1) * pitch + spilled
+    {
+        for lane in 0..rows.lengths.len() {
+            let tokens = all_tokens[lane * pitch..][..spilled].as_chunks_mut::<M>().0;
+            let labels = all_labels[lane * pitch..][..spilled].as_chunks_mut::<M>().0;
+            for (place, (tokens, labels)) in tokens.iter_mut().zip(labels).enumerate() {
+                (*tokens, *labels) = piece(place * lanes + lane);
+            }
+        }
+        return;
+    }
     for (lane, &length) in rows.lengths.iter().enumerate() {
         let count = (length.max(least).saturating_sub(tile.position) as usize).min(positions);
         let (tokens, last_tokens) = all_tokens[start..start + count].as_chunks_mut::<M>();

@@ -170,7 +170,8 @@ impl Job<'_> {
         while let Some(left @ [_, ..]) = lengths.get_mut(first..) {
             tile.lanes = if left.len() < FEW_ROWS { 1 } else { LANES };
             let (count, start) = (left.len().min(tile.lanes), first * pitch);
-            let (tokens, labels, lengths) = (&mut tokens[start..], &mut labels[start..], &mut left[..count]);
+            let (tokens, labels, lengths) =
+                (&mut tokens[start..needed], &mut labels[start..needed], &mut left[..count]);
             pick(first, &mut picks[..count]);
             drawer.open(&picks, tile.lanes, lengths);
             self.fill_block(

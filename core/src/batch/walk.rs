@@ -3,12 +3,14 @@
 use fearless_simd::{Level, dispatch};
 
 use super::{LANES, Lanes, Runs, Table, Tile};
-use crate::automata::{Automaton, IGNORED};
+use crate::automata::Automaton;
 
 /// What a walk leaves in the two planes of a tile.
 pub(super) enum Walked<'a> {
     /// Tokens and labels.
     Ids,
+    /// In the first plane, entries of a [`Table::Packed`].
+    Packed { label_bits: u32, next_bits: u32 },
     /// 32 tokens and 32 labels a word, the first in the lowest bit.
     Bits,
     /// In the first plane, the numbers of these runs.
@@ -94,19 +96,12 @@ impl Walker for TableWalker<'_> {
                 Walked::Runs(runs)
             }
             Table::Packed { entries, label_bits, next_bits } => {
-                let (next_mask, label_mask) = ((1 << next_bits) - 1, (1 << label_bits) - 1);
+                let next_mask = (1 << next_bits) - 1;
                 self.follow(tile, |state, code| {
                     *code = entries[(state + *code) as usize];
                     *code & next_mask
                 });
-                dispatch!(level, _ => {
-                    for ([token], [label]) in tile.planes::<1>() {
-                        let field = *token >> next_bits & label_mask;
-                        *label = if field == label_mask { IGNORED } else { field };
-                        *token >>= next_bits + label_bits;
-                    }
-                });
-                Walked::Ids
+                Walked::Packed { label_bits, next_bits }
             }
         }
     }
@@ -158,6 +153,9 @@ fn step<A: Automaton, const L: usize>(
     for (codes, visited) in codes.as_chunks_mut::<L>().0.iter_mut().zip(visited.as_chunks_mut::<L>().0) {
         for lane in 0..L {
             codes[lane] = automaton.token(states[lane], codes[lane]);
+        }
+        // A loop of its own, so that it is vectorised even where drawing a token cannot be.
+        for lane in 0..L {
             states[lane] = automaton.step(states[lane], codes[lane]);
             visited[lane] = states[lane];
         }

@@ -1,7 +1,8 @@
 //! Fills batches, on one thread or several.
 
 use std::ops::Range;
-use std::thread;
+use std::sync::Mutex;
+use std::{iter, panic, thread};
 
 use seqmill_core::batch::Rows;
 
@@ -123,7 +124,10 @@ impl Task {
         }
         let tokens = rows.lengths.len().saturating_mul(self.width());
         self.machine.expect(tokens as u64);
-        self.fill_from(0, rows, index, threads.min(tokens / TOKENS_PER_THREAD))
+        match threads.min(tokens / TOKENS_PER_THREAD) {
+            0 | 1 => self.fill_rows(rows, index),
+            threads => self.fill_together(rows, index, threads),
+        }
     }
 
     /// Tells the task how many examples are coming, so that it builds its table first if they are worth it.
@@ -131,24 +135,33 @@ impl Task {
         self.machine.expect(examples.saturating_mul(self.width() as u64));
     }
 
-    fn fill_from<T: Id>(
+    /// Each thread takes rows as it needs them, so this one is at work while the others start.
+    fn fill_together<T: Id>(
         &self,
-        first: usize,
         rows: Rows<T>,
         index: &(impl Fn(usize) -> u64 + Sync),
         threads: usize,
     ) -> Result<()> {
-        let threads = threads.min(rows.lengths.len());
-        if threads <= 1 {
-            return self.fill_rows(rows, &|row| index(first + row));
-        }
-        let middle = rows.lengths.len() * (threads / 2) / threads;
-        let (before, after) = rows.split_at(middle);
+        let (count, left) = (rows.lengths.len(), Mutex::new(Some(rows)));
+        let take = || {
+            let mut left = left.lock().ok()?;
+            let rows = left.take().filter(|rows| !rows.lengths.is_empty())?;
+            let (first, share) = (count - rows.lengths.len(), rows.lengths.len().div_ceil(2 * threads));
+            let (taken, rest) = rows.split_at(share.next_multiple_of(self.block_rows()));
+            *left = Some(rest);
+            Some((first, taken))
+        };
+        let work = || {
+            iter::from_fn(take).try_for_each(|(first, rows)| self.fill_rows(rows, &|row| index(first + row)))
+        };
         thread::scope(|scope| {
-            let other = || self.fill_from(first, before, index, threads / 2);
-            let other = thread::Builder::new().spawn_scoped(scope, other)?;
-            self.fill_from(first + middle, after, index, threads - threads / 2)?;
-            other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            // The work of a thread that cannot be started falls to the others.
+            let others: Vec<_> =
+                (1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, work)).collect();
+            work()?;
+            others
+                .into_iter()
+                .try_for_each(|other| other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
         })
     }
 }
