@@ -20,9 +20,9 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
-from timing import best_seconds, print_table
 
 from seqmill import Task
+from timing import best_seconds, print_table
 
 Array = NDArray[Any]
 Config = dict[str, Any]
@@ -196,7 +196,9 @@ def files(size: int = 100_000) -> Iterator[list[str]]:
             written = path.stat().st_size
             plain = write_seconds(partial(plain_write, size=written), path)
             peer = write_seconds(partial(peer_file, size=size), path)
-            one, two = (write_seconds(partial(command, size=size, thread_count=count), path) for count in [1, 2])
+            one, two = (
+                write_seconds(partial(command, size=size, thread_count=count), path) for count in [1, 2]
+            )
             speeds = [f"{peer / one:.1f}×", f"{peer / two:.1f}×"]
             yield [
                 extension,

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import seqmill
 from numpy.typing import NDArray
+
+import seqmill
 from timing import best_seconds, print_table
 
 

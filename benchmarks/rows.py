@@ -10,6 +10,7 @@ import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
+
 from seqmill._native import run_command
 from timing import best_seconds, print_table
 

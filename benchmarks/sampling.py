@@ -4,9 +4,10 @@ python benchmarks/sampling.py
 """
 
 import numpy as np
-import seqmill
 import torch
 from numpy.typing import NDArray
+
+import seqmill
 from timing import best_seconds, print_table
 
 

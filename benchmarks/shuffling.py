@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 from timing import best_seconds, print_table
 
 Row = tuple[str, str, str, str]
@@ -151,8 +152,9 @@ def decode(folder: Path) -> Iterator[Row]:
 
 
 def python(folder: Path) -> Iterator[Row]:
-    import seqmill
     from torch.utils.data import DataLoader
+
+    import seqmill
 
     path = lines(folder, 1)
 

@@ -115,7 +115,7 @@ def main() -> None:
     for model in models.values():
         train(model, task, options.steps)
 
-    if int(os.environ.get("RANK", 0)) == 0:
+    if int(os.environ.get("RANK", "0")) == 0:
         scores = {name: test(model, task, 4 * options.length) for name, model in models.items()}
         for name, score in scores.items():
             print(f"{name}: {score['token_accuracy']:.1%} at length {4 * options.length}")

@@ -36,8 +36,6 @@ pub enum Purpose {
     ChunkOrder = 48,
     /// The order of the records within one part of a shuffle.
     RecordOrder = 49,
-    /// The order in which a shuffle's lanes take turns.
-    LaneOrder = 50,
 }
 
 /// Names one stream. Addresses that differ in any field give unrelated streams.

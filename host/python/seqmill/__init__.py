@@ -17,12 +17,12 @@ from ._native import __version__ as __version__
 from ._native import inspect as inspect
 from ._native import score as score
 from ._native import tasks as tasks
-from .decoding import *  # noqa: F403
-from .firmware import *  # noqa: F403
+from .decoding import *
+from .firmware import *
 from .huggingface import load_dataset as load_dataset
-from .masking import *  # noqa: F403
-from .sampling import *  # noqa: F403
-from .shuffling import *  # noqa: F403
+from .masking import *
+from .sampling import *
+from .shuffling import *
 
 if TYPE_CHECKING:
     from . import torch as torch

@@ -1,15 +1,15 @@
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any, Literal, SupportsIndex
+from typing import Any, Literal, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._stubs.firmware import *  # noqa: F403
-from ._stubs.mask import *  # noqa: F403
-from ._stubs.sampling import *  # noqa: F403
-from ._stubs.shuffle import *  # noqa: F403
-from ._stubs.text import *  # noqa: F403
+from ._stubs.firmware import *
+from ._stubs.mask import *
+from ._stubs.sampling import *
+from ._stubs.shuffle import *
+from ._stubs.text import *
 
 __version__: str
 
@@ -28,7 +28,7 @@ def score(
 ) -> dict[str, Any]: ...
 
 class Task:
-    def __new__(cls, name: str = "parity", **options: Any) -> Task: ...
+    def __new__(cls, name: str = "parity", **options: Any) -> Self: ...
     def batch(
         self,
         size: int | None = None,

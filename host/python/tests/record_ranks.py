@@ -6,8 +6,9 @@ from pathlib import Path
 
 import torch.distributed
 from accelerate import Accelerator
-from seqmill.torch import RecordDataset
 from torch.utils.data import DataLoader
+
+from seqmill.torch import RecordDataset
 
 
 def loader(path):

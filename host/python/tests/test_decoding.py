@@ -4,6 +4,7 @@ import pickle
 import numpy as np
 import pyarrow.parquet
 import pytest
+
 import seqmill
 
 

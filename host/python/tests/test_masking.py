@@ -2,8 +2,9 @@ import pickle
 
 import numpy as np
 import pytest
-import seqmill
 import torch
+
+import seqmill
 
 CODES = np.arange(6 * 100 * 3).reshape(6, 100, 3)
 LENGTHS = [100, 61, 0, 1, 99, 40]

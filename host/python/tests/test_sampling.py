@@ -5,10 +5,11 @@ import sys
 
 import numpy as np
 import pytest
-import seqmill
 import torch
-from seqmill.torch import BalancedSampler, ClassBatchSampler, WeightedSampler
 from torch.utils.data import DataLoader
+
+import seqmill
+from seqmill.torch import BalancedSampler, ClassBatchSampler, WeightedSampler
 
 LABELS = ["dog", "dog", "dog", "dog", "cat", "pup"]
 

@@ -3,9 +3,10 @@ import pickle
 from pathlib import Path
 
 import pytest
+from torch.utils.data import DataLoader
+
 import seqmill
 from seqmill.torch import RecordDataset
-from torch.utils.data import DataLoader
 
 pytestmark = pytest.mark.filterwarnings("ignore:This DataLoader will create")
 OPTIONS = {"seed": 3, "window": "2KiB"}

@@ -265,4 +265,7 @@ except KeyboardInterrupt:
 )
 def test_ctrl_c_stops_a_long_call_before_its_end(call, tmp_path):
     command = [sys.executable, "-c", INTERRUPTED.format(call=call)]
-    assert subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout == "False []\n"
+    assert (
+        subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+        == "False []\n"
+    )

@@ -11,6 +11,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::{Progress, Source};
+use crate::formats::npy;
 use crate::tasks::{Batch, Dtype, Id};
 use crate::{Output, Result, with_dtype};
 
@@ -82,10 +83,8 @@ fn write_lengths(source: &Source, member: &mut dyn Write) -> Result<()> {
     )
 }
 
-fn write_header<T: Id>(member: &mut dyn Write, shape: &[u64]) -> Result<()> {
-    let shape: String = shape.iter().map(|size| format!("{size},")).collect();
-    let kind = ["|u1", "<u2", "<i4", "<i8"][T::DTYPE as usize];
-    let header = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({shape}), }}");
-    member.write_all(b"\x93NUMPY\x01\x00\x76\x00")?;
-    Ok(writeln!(member, "{header:117}")?)
+fn write_header<T: Id>(member: &mut dyn Write, shape: &[u64]) -> io::Result<()> {
+    let order = if cfg!(target_endian = "little") { '<' } else { '>' };
+    let kind = if T::IGNORED.into() < 0 { 'i' } else { 'u' };
+    member.write_all(&npy::header(&format!("{order}{kind}{}", size_of::<T>()), shape))
 }

@@ -1,5 +1,5 @@
 """Datasets and samplers for PyTorch that are right under any number of workers and ranks."""
 
-from .records import *  # noqa: F403
-from .samplers import *  # noqa: F403
+from .records import *
+from .samplers import *
 from .tasks import TaskDataset as TaskDataset

@@ -61,7 +61,7 @@ class Place:
         if torch.distributed.is_available() and torch.distributed.is_initialized():
             place = Place(torch.distributed.get_rank(), torch.distributed.get_world_size())
         else:
-            place = Place(int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1)))
+            place = Place(int(os.environ.get("RANK", "0")), int(os.environ.get("WORLD_SIZE", "1")))
         for frame in _callers("accelerate.data_loader"):
             if getattr(frame.f_locals.get("self"), "split_batches", False):
                 # Each batch is cut up among the ranks, which thus act as one.
