@@ -33,8 +33,10 @@ pub const METADATA_KEY: &str = "seqmill";
 const METADATA_VERSION: u32 = 1;
 /// A batch of this many tokens stays in the cache until it is encoded.
 const BATCH_TOKENS: usize = 1 << 16;
+/// Tokens and labels, and a copy of them on their way into a part.
+const BATCH_BYTES_PER_TOKEN: usize = 16;
 /// What the buffers of all threads may take together.
-const BUFFER_BYTES: usize = 96 << 20;
+const BUFFER_BYTES: usize = 128 << 20;
 
 /// The formats that examples are written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -184,7 +186,8 @@ impl Source<'_> {
         mut take: impl FnMut(&mut Part, u64) -> Result<()>,
     ) -> Result<()> {
         let rows = self.rows_in(tokens);
-        let part_bytes = rows as usize * self.task.width() * bytes_per_token;
+        let batch_bytes = self.batch_rows().min(rows) as usize * self.task.width() * BATCH_BYTES_PER_TOKEN;
+        let part_bytes = rows as usize * self.task.width() * bytes_per_token + batch_bytes;
         threads::in_order(
             self.threads.min(BUFFER_BYTES / 2 / part_bytes),
             self.indices.count().div_ceil(rows),
@@ -204,12 +207,16 @@ impl Source<'_> {
         batch: &mut Batch<T>,
         mut encode: impl FnMut(&Batch<T>) -> Result<()>,
     ) -> Result<()> {
-        // Sixteen rows fill the kernel's lanes, which matters more than the cache.
-        let rows = self.rows_in(BATCH_TOKENS).next_multiple_of(16);
+        let rows = self.batch_rows();
         (0..indices.count()).step_by(rows as usize).try_for_each(|place| {
             self.task.refill(batch, indices.part(place, rows), 1)?;
             encode(batch)
         })
+    }
+
+    /// Sixteen rows fill the kernel's lanes, which matters more than the cache.
+    fn batch_rows(&self) -> u64 {
+        self.rows_in(BATCH_TOKENS).next_multiple_of(16)
     }
 
     fn rows_in(&self, tokens: usize) -> u64 {

@@ -42,7 +42,7 @@ pub(super) fn write(source: &Source, layout: &Layout, output: &mut Output, progr
         digits(source.task.n_tokens()) + digits(source.task.n_labels()) + frame.div_ceil(source.task.width());
     source.in_parts(
         PART_TOKENS,
-        bytes_per_token + 2 * size_of::<i32>(),
+        bytes_per_token,
         |indices, (text, batch): &mut (Vec<u8>, Batch<i32>)| {
             text.clear();
             source.in_batches(indices, batch, |batch| {

@@ -1,5 +1,6 @@
 //! `label`.
 
+use seqmill::formats::rows::Reader;
 use seqmill_tests::sandbox;
 
 #[test]
@@ -42,6 +43,22 @@ fn check_passes_what_generate_writes() {
             sandbox.run(&format!("label modular_arithmetic --check {}", output.split(' ').next().unwrap()));
         assert_eq!((run.status, run.stderr.as_str()), (Some(0), "all 500 rows have the right labels\n"));
     }
+}
+
+#[test]
+fn a_relabelled_file_does_not_claim_to_be_the_generated_one() {
+    let sandbox = sandbox!();
+    sandbox.run("generate parity --size 5 --seed 0 -o a.parquet").bytes();
+    sandbox.run("label gridworld a.parquet -o b.parquet").bytes();
+    let has_record = |name| {
+        Reader::open(Some(&sandbox.path(name)), None)
+            .unwrap()
+            .read_all()
+            .unwrap()
+            .metadata("seqmill")
+            .is_some()
+    };
+    assert_eq!(["a.parquet", "b.parquet"].map(has_record), [true, false]);
 }
 
 #[test]

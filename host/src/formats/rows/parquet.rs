@@ -85,6 +85,8 @@ pub(super) fn create(
     metadata: &[(String, String)],
 ) -> Result<ArrowWriter<Output>> {
     let mut schema = schema.clone();
+    // The record of how `generate` made a file is not true of another file made from it.
+    schema.metadata.remove(crate::generate::METADATA_KEY);
     schema.metadata.extend(metadata.iter().cloned());
     let pairs = schema.metadata.iter().map(|(key, value)| KeyValue::new(key.clone(), value.clone()));
     let properties = WriterProperties::builder()
