@@ -26,7 +26,7 @@ BATCH_SIZE = 64
 class Recurrent(nn.Module):
     def __init__(self, task: seqmill.Task) -> None:
         super().__init__()
-        self.embed = nn.Embedding(task.n_tokens, WIDTH)
+        self.embed = nn.Embedding(task.n_tokens + 1, WIDTH)
         self.gru = nn.GRU(WIDTH, WIDTH, batch_first=True)
         self.read = nn.Linear(WIDTH, task.n_labels)
 
@@ -35,11 +35,11 @@ class Recurrent(nn.Module):
 
 
 class Transformer(nn.Module):
-    """The causal mask is its only sense of position, so it can read sequences of any length."""
+    """The causal mask and the begin token are its only sense of position, so it can read any length."""
 
     def __init__(self, task: seqmill.Task) -> None:
         super().__init__()
-        self.embed = nn.Embedding(task.n_tokens, WIDTH)
+        self.embed = nn.Embedding(task.n_tokens + 1, WIDTH)
         layer = nn.TransformerEncoderLayer(
             WIDTH, 4, 2 * WIDTH, 0.0, "gelu", batch_first=True, norm_first=True
         )
@@ -55,10 +55,10 @@ def train(model: nn.Module, task: seqmill.Task, steps: int) -> None:
     ranks = distributed.get_world_size() if distributed.is_initialized() else 1
     if ranks > 1:
         model = nn.parallel.DistributedDataParallel(model)
-    optimizer = torch.optim.AdamW(model.parameters())
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 4e-3, total_steps=steps)
     # The dataset finds its rank, and gives each its own share of every step.
-    dataset = TaskDataset(task, batch_size=BATCH_SIZE // ranks, size=steps * (BATCH_SIZE // ranks) * ranks)
+    dataset = TaskDataset(task, BATCH_SIZE // ranks, steps * BATCH_SIZE, begin_token=task.n_tokens)
+    optimizer = torch.optim.AdamW(model.parameters())
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 4e-3, total_steps=len(dataset))
     for batch in DataLoader(dataset, batch_size=None):
         loss = nn.functional.cross_entropy(
             model(batch["input_ids"]).flatten(0, 1), batch["label_ids"].flatten()
@@ -72,10 +72,9 @@ def train(model: nn.Module, task: seqmill.Task, steps: int) -> None:
 
 @torch.no_grad()
 def test(model: nn.Module, task: seqmill.Task, length: int) -> dict[str, Any]:
-    # Another length draws from other streams, so no test row begins with a training row by design.
-    tokens = task.batch(2000, length=length)["input_ids"]
+    tokens = task.batch(2000, length=length, begin_token=task.n_tokens)["input_ids"]
     predictions = model.eval()(torch.from_numpy(tokens)).argmax(-1)
-    return seqmill.score(task, predictions.numpy(), tokens)
+    return seqmill.score(task, predictions[:, 1:].numpy(), tokens[:, 1:])
 
 
 def plot(scores: dict[str, dict[str, Any]], title: str, trained_length: int, path: Path) -> None:

@@ -12,6 +12,8 @@ pub struct Dyck {
     depth: u32,
     /// The bits that one open bracket takes on the stack.
     bits: u32,
+    /// The bits that count the open brackets.
+    count_bits: u32,
     label: DyckLabel,
 }
 
@@ -25,18 +27,14 @@ pub enum DyckLabel {
     NextMask,
 }
 
-/// The state of [`Dyck`].
+/// The state of [`Dyck`]: in the low bits how many brackets are open, and above that their kinds,
+/// the innermost lowest. One word for both lets the kernel keep it in a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct DyckState {
-    /// The open kinds, the innermost lowest.
-    stack: u64,
-    /// As wide as the stack, so that states fill vectors without gaps.
-    open: u64,
-}
+pub struct DyckState(u64);
 
 impl Dyck {
-    /// Brackets nested at most `depth` deep. The stack has 64 bits, and a mask 31.
+    /// Brackets nested at most `depth` deep. Their number and kinds must fit 64 bits together.
     #[inline]
     pub fn new(kinds: u32, depth: u32, label: DyckLabel) -> Result<Self, Error> {
         let kinds = match label {
@@ -44,13 +42,21 @@ impl Dyck {
             DyckLabel::NextMask => within("kinds, for a mask that fits 31 bits,", kinds, 1, 14),
         }?;
         let bits = u32::BITS - (kinds - 1).leading_zeros();
-        let depth = within("depth", depth, 1, u64::BITS.checked_div(bits).unwrap_or(MAX_IDS - 1))?;
-        Ok(Self { kinds, depth, bits, label })
+        let count_bits = |depth: u32| u32::BITS - depth.leading_zeros();
+        let fits = |depth: &u32| depth * bits + count_bits(*depth) <= u64::BITS;
+        let deepest = if bits == 0 { MAX_IDS - 1 } else { (1..64).rfind(fits).unwrap_or(1) };
+        let depth = within("depth", depth, 1, deepest)?;
+        Ok(Self { kinds, depth, bits, count_bits: count_bits(depth), label })
+    }
+
+    #[inline(always)]
+    fn open(&self, state: DyckState) -> u32 {
+        state.0 as u32 & ((1 << self.count_bits) - 1)
     }
 
     #[inline(always)]
     fn closer(&self, state: DyckState) -> u32 {
-        self.kinds + (state.stack as u32 & ((1 << self.bits) - 1))
+        self.kinds + ((state.0 >> self.count_bits) as u32 & ((1 << self.bits) - 1))
     }
 
     #[inline(always)]
@@ -74,24 +80,25 @@ impl Automaton for Dyck {
     }
 
     fn start(&self) -> DyckState {
-        DyckState { stack: 0, open: 0 }
+        DyckState(0)
     }
 
     #[inline(always)]
-    fn step(&self, DyckState { stack, open }: DyckState, token: u32) -> DyckState {
-        if token < self.kinds {
-            DyckState { stack: stack << self.bits | u64::from(token), open: open + 1 }
+    fn step(&self, state: DyckState, token: u32) -> DyckState {
+        let (stack, open) = (state.0 >> self.count_bits, u64::from(self.open(state)));
+        DyckState(if token < self.kinds {
+            (stack << self.bits | u64::from(token)) << self.count_bits | (open + 1)
         } else {
-            DyckState { stack: stack >> self.bits, open: open - 1 }
-        }
+            stack >> self.bits << self.count_bits | open.wrapping_sub(1)
+        })
     }
 
     #[inline(always)]
     fn label(&self, state: DyckState) -> u32 {
         match self.label {
-            DyckLabel::Depth => state.open as u32,
-            DyckLabel::NextMask if state.open == 0 => self.mask_when_empty(),
-            DyckLabel::NextMask if state.open as u32 == self.depth => 1 << self.closer(state),
+            DyckLabel::Depth => self.open(state),
+            DyckLabel::NextMask if self.open(state) == 0 => self.mask_when_empty(),
+            DyckLabel::NextMask if self.open(state) == self.depth => 1 << self.closer(state),
             DyckLabel::NextMask => 1 << self.closer(state) | ((1 << self.kinds) - 1),
         }
     }
@@ -99,15 +106,15 @@ impl Automaton for Dyck {
     #[inline]
     fn allows(&self, state: DyckState, token: u32) -> bool {
         if token < self.kinds {
-            state.open < self.depth.into()
+            self.open(state) < self.depth
         } else {
-            state.open > 0 && token == self.closer(state)
+            self.open(state) > 0 && token == self.closer(state)
         }
     }
 
     #[inline(always)]
     fn token(&self, state: DyckState, draw: u32) -> u32 {
-        if (state.open as u32 == self.depth) | (state.open > 0) & (draw >= self.kinds) {
+        if (self.open(state) == self.depth) | (self.open(state) > 0) & (draw >= self.kinds) {
             self.closer(state)
         } else {
             draw.checked_sub(self.kinds).unwrap_or(draw)

@@ -92,10 +92,10 @@ impl Choices<'_> {
             "flipflop_lm" => json!({"p_ignore": prob1}),
             "dyck" => match self.byte() % 3 {
                 0 => {
-                    json!({"kinds": self.between(1, 14), "depth": self.between(1, 16), "label_type": "next_mask"})
+                    json!({"kinds": self.between(1, 14), "depth": self.between(1, 15), "label_type": "next_mask"})
                 }
-                1 => json!({"kinds": self.between(1, 2), "depth": self.between(1, 64)}),
-                _ => json!({"kinds": self.between(1, 1 << 16), "depth": self.between(1, 4)}),
+                1 => json!({"kinds": self.between(1, 2), "depth": self.between(1, 58)}),
+                _ => json!({"kinds": self.between(1, 1 << 16), "depth": self.between(1, 3)}),
             },
             "tomita" => json!({"grammar": 1 + self.byte() % 7}),
             _ => json!({}),

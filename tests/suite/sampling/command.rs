@@ -73,3 +73,15 @@ fn bad_input_names_its_cause() {
     run("--class label").fails_with("a.csv:2: column `label`: there is no label");
     assert_eq!(sandbox.files(), ["a.csv"]);
 }
+
+#[test]
+fn one_label_saved_in_two_ways_is_never_two_classes() {
+    let sandbox = sandbox!();
+    sandbox.write("a.csv", "label\ncaf\u{e9}\ncafe\u{301}\ntea\n");
+    let rows = sandbox.run("balance a.csv --class label --weight-column weight").json_lines();
+    assert_eq!(rows.iter().map(|row| row["weight"].as_f64().unwrap()).collect::<Vec<_>>(), [0.25, 0.25, 0.5]);
+    for other in ["tea.", "\u{ff54}ea", "tea\0"] {
+        sandbox.write("a.csv", format!("label\ntea\n{other}\n"));
+        sandbox.run("balance a.csv --class label").fails_with("differ only in letter case or form");
+    }
+}

@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 use seqmill_core::sampling::{IndexMap, MapBuilder};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::bail;
 use crate::formats::rows::Rows;
@@ -21,7 +22,7 @@ pub struct Labels {
 
 impl Labels {
     pub fn read(rows: &Rows, column: &str) -> Result<Self> {
-        let texts: Vec<Cow<str>> = rows.text(column)?;
+        let texts: Vec<Cow<str>> = rows.text(column)?.into_iter().map(composed).collect();
         let (mut met, mut names, mut ids) = (HashMap::default(), Vec::new(), Vec::with_capacity(texts.len()));
         for (row, label) in texts.iter().map(|text| text.trim()).enumerate() {
             if label.is_empty() {
@@ -40,7 +41,8 @@ impl Labels {
     }
 
     fn id(&self, option: &str, name: &str) -> Result<u32> {
-        let found = self.names.binary_search_by_key(&order(name.trim()), |name| order(name));
+        let wanted = composed(name.trim().into());
+        let found = self.names.binary_search_by_key(&order(&wanted), |name| order(name));
         found.map(|id| id as u32).map_err(|_| {
             let some = self.names[..self.names.len().min(20)].join(", ");
             Error::Invalid(format!("{option}: no row has the class `{name}`; the classes include {some}"))
@@ -72,16 +74,14 @@ impl Labels {
         Ok(builder.finish()?)
     }
 
-    /// Fails if two classes differ only in letter case, since a typing slip would get a whole class's share.
+    /// Fails if two classes look alike, since a typing slip would get a whole class's share.
     pub fn check_case(&self, map: IndexMap) -> Result<()> {
         let mut met = HashMap::default();
         for (id, name) in (0..).zip(&self.names) {
             let Some(class) = map.to_compact(id)? else { continue };
-            if let Some((other, _)) =
-                met.insert(name.to_lowercase(), (name, class)).filter(|met| met.1 != class)
-            {
+            if let Some((other, _)) = met.insert(likeness(name), (name, class)).filter(|met| met.1 != class) {
                 bail!(
-                    "the classes `{other}` and `{name}` differ only in letter case; \
+                    "the classes `{other}` and `{name}` differ only in letter case or form; \
                      join them with --merge, or keep them apart with --case-sensitive"
                 );
             }
@@ -115,6 +115,21 @@ impl Labels {
         }
         Ok(text)
     }
+}
+
+/// One spelling for each accented letter, which systems save in different ways.
+fn composed(label: Cow<str>) -> Cow<str> {
+    if label.is_ascii() { label } else { label.nfc().collect::<String>().into() }
+}
+
+/// A label without its letter case, letter width, control characters and final full stop.
+fn likeness(label: &str) -> String {
+    label
+        .trim_end_matches('.')
+        .nfkc()
+        .filter(|letter| !letter.is_control())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 fn order(label: &str) -> (Option<i64>, &str) {

@@ -43,7 +43,7 @@ pub struct Args {
     /// Count these classes as one; may be repeated
     #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
     merge: Vec<String>,
-    /// Allow classes that differ only in letter case
+    /// Allow classes that differ only in letter case, letter width or a final full stop
     #[arg(long)]
     case_sensitive: bool,
     /// Write each row's class id, from 0 and after any merging, to this column

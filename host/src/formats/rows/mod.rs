@@ -15,7 +15,7 @@
 //!     writer.write(&rows.take(&long)?)?;
 //! }
 //! writer.finish()?;
-//! # seqmill::Result::Ok(())
+//! # Ok::<(), seqmill::Error>(())
 //! ```
 
 mod arrays;

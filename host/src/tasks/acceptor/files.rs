@@ -51,7 +51,7 @@ impl Acceptor {
 
     fn from_att(text: &str, alphabet: Option<&str>) -> Result<Self> {
         let (mut moves, mut accepting, mut start) = (Vec::new(), Vec::new(), None);
-        for (line, number) in text.lines().zip(1..) {
+        for (line, number) in text.split(if text.contains('\n') { '\n' } else { '\r' }).zip(1..) {
             let state = |field: &str| {
                 let cause =
                     || format!("line {number}: a state is a number below {MAX_STATES}, not {field:.40}");
