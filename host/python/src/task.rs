@@ -43,7 +43,7 @@ fn tasks(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
 /// >>> task = Task("symmetric", n=5, length=512, seed=0)
 /// >>> task.batch(1024)["input_ids"].shape
 /// (1024, 512)
-#[pyclass(frozen, subclass, module = "seqmill")]
+#[pyclass(frozen, module = "seqmill")]
 pub struct Task {
     pub inner: seqmill::Task,
     /// Whether the seed was given, as processes that must agree require.

@@ -142,6 +142,14 @@ def test_one_length_is_shared_by_a_step_and_varies_between_steps():
     assert all((batch["label_ids"] >= 0).all() for batch in shares[0])
 
 
+def test_one_length_is_refused_where_it_could_not_work():
+    with pytest.raises(ValueError, match="lengths to draw from"):
+        TaskDataset(Task(), 8, one_length=True)
+    with pytest.raises(ValueError, match="would distort"):
+        TaskDataset(Task(random_length=True, split="test"), 8, one_length=True)
+    assert len(list(TaskDataset(Task(min_length=8, split="test"), 8, 80, one_length=True))) == 10
+
+
 def test_several_ranks_need_a_seed():
     with pytest.raises(ValueError, match="seed"):
         TaskDataset(Task(), 8, rank=0, world_size=2)

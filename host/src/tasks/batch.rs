@@ -147,7 +147,7 @@ impl Task {
             let mut left = left.lock().ok()?;
             let rows = left.take().filter(|rows| !rows.lengths.is_empty())?;
             let (first, share) = (count - rows.lengths.len(), rows.lengths.len().div_ceil(2 * threads));
-            let (taken, rest) = rows.split_at(share.next_multiple_of(self.block_rows()));
+            let (taken, rest) = rows.split_at(share.next_multiple_of(self.block_rows::<T>()));
             *left = Some(rest);
             Some((first, taken))
         };

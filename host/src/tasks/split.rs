@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x16};
 use foldhash::HashMap;
 use seqmill_core::automata::{Lengths, Split};
 use seqmill_core::batch::{Pick, Rows};
@@ -65,55 +66,78 @@ impl Splitter {
         Self { weights, ..*self }
     }
 
+    pub fn contains(&self, level: Level, tokens: &[i32]) -> bool {
+        self.split.contains_sum(dispatch!(level, simd => self.sum(simd, tokens)), tokens.len() as u32)
+    }
+
     #[inline(always)]
-    pub fn contains<T: Id>(&self, tokens: &[T]) -> bool {
-        let terms = tokens
-            .iter()
-            .zip(&*self.weights)
-            .map(|(&token, weight)| weight.wrapping_mul(token.into() as u32));
-        self.split.contains_sum(terms.fold(0, u32::wrapping_add), tokens.len() as u32)
+    fn sum<S: Simd, T: Id>(&self, simd: S, tokens: &[T]) -> u32 {
+        let weights = &self.weights[..tokens.len()];
+        let (Some(last_tokens), Some(last_weights)) = (tokens.last_chunk(), weights.last_chunk()) else {
+            let terms =
+                tokens.iter().zip(weights).map(|(&token, weight)| weight.wrapping_mul(token.into() as u32));
+            return terms.fold(0, u32::wrapping_add);
+        };
+        // The last sixteen stand in for the remainder, less those that the whole vectors cover.
+        let is_new = u32x16::from_fn(simd, |lane| lane as u32).simd_ge(16 - tokens.len() as u32 % 16);
+        let mut sums = is_new.select(products(simd, last_tokens, last_weights), u32x16::splat(simd, 0));
+        for (tokens, weights) in tokens.as_chunks().0.iter().zip(weights.as_chunks().0) {
+            sums += products(simd, tokens, weights);
+        }
+        sums.reduce_sum()
+    }
+
+    /// Sets each row's verdict to 1 if it is in the split, and else to 0.
+    fn judge<T: Id>(&self, level: Level, rows: &Rows<T>, verdicts: &mut Vec<u32>) {
+        verdicts.resize(rows.lengths.len(), 0);
+        dispatch!(level, simd => {
+            for ((sum, row), &length) in verdicts.iter_mut().zip(rows.tokens.chunks(rows.pitch)).zip(&*rows.lengths) {
+                *sum = self.sum(simd, &row[..length as usize]);
+            }
+            for (verdict, &length) in verdicts.iter_mut().zip(&*rows.lengths) {
+                *verdict = self.split.contains_sum(*verdict, length).into();
+            }
+        });
     }
 
     /// Draws each row in place, and then the rejected ones again, together, until none is left.
     pub fn fill<T: Id>(&self, task: &Task, mut rows: Rows<T>, index: &impl Fn(usize) -> u64) -> Result<()> {
-        let (level, block, width, count) = (task.level, task.block_rows(), task.width(), rows.lengths.len());
-        let (mut rejected, mut retries) = (VecDeque::new(), Batch::<T>::default());
+        let (block, width, count) = (task.block_rows::<T>(), task.width(), rows.lengths.len());
+        let (mut rejected, mut retries, mut verdicts) = (VecDeque::new(), Batch::<T>::default(), Vec::new());
         for first in (0..count).step_by(block) {
             let end = count.min(first + block);
-            task.draw(rows.reborrow().split_at(end).0.split_at(first).1, |row| Pick {
-                index: index(first + row),
-                redraw: 0,
-            })?;
-            dispatch!(level, _ => {
-                for row in first..end {
-                    if !self.contains(&rows.tokens[row * rows.pitch..][..rows.lengths[row] as usize]) {
-                        rejected.push_back((row, 1));
-                    }
-                }
-            });
+            let mut fresh = rows.reborrow().split_at(end).0.split_at(first).1;
+            task.draw(fresh.reborrow(), |row| Pick { index: index(first + row), redraw: 0 })?;
+            self.judge(task.level, &fresh, &mut verdicts);
+            // Without a branch, which could not be foreseen: a kept row is overwritten by the next.
+            let mut end_of_queue = rejected.len();
+            rejected.resize(end_of_queue + verdicts.len(), (0, 0));
+            for (row, kept) in (first..end).zip(&verdicts) {
+                rejected[end_of_queue] = (row, 1);
+                end_of_queue += 1 - *kept as usize;
+            }
+            rejected.truncate(end_of_queue);
 
             while rejected.len() >= block || end == count && !rejected.is_empty() {
-                let tried = rejected.len().min(block);
-                let scratch = Rows { pad: rows.pad, ..retries.reshape(tried, width)? };
-                task.draw(scratch, |place| Pick {
+                let mut tried = Rows { pad: rows.pad, ..retries.reshape(rejected.len().min(block), width)? };
+                task.draw(tried.reborrow(), |place| Pick {
                     index: index(rejected[place].0),
                     redraw: rejected[place].1,
                 })?;
-                dispatch!(level, _ => {
-                    for place in 0..tried {
-                        let (row, redraw) = rejected.pop_front().expect("each retry has its entry");
-                        if self.contains(retries.row(place).0) {
-                            rows.tokens[row * rows.pitch..][..width].copy_from_slice(&retries.tokens[place * width..][..width]);
-                            rows.labels[row * rows.pitch..][..width].copy_from_slice(&retries.labels[place * width..][..width]);
-                            rows.lengths[row] = retries.lengths[place];
-                        } else if redraw + 1 < Split::ATTEMPTS {
-                            rejected.push_back((row, redraw + 1));
-                        } else {
-                            return Err(self.is_empty(task));
-                        }
+                self.judge(task.level, &tried, &mut verdicts);
+                for (place, &kept) in verdicts.iter().enumerate() {
+                    let (row, redraw) = rejected.pop_front().expect("each retry has its entry");
+                    if kept == 1 {
+                        let (from, to) = (place * width, row * rows.pitch);
+                        rows.tokens[to..to + width].copy_from_slice(&tried.tokens[from..from + width]);
+                        rows.labels[to..to + width].copy_from_slice(&tried.labels[from..from + width]);
+                        rows.lengths[row] = tried.lengths[place];
+                    } else if redraw + 1 < Split::ATTEMPTS {
+                        rejected.push_back((row, redraw + 1));
+                    } else {
+                        return Err(self.is_empty(task));
                     }
-                    Ok(())
-                })?;
+                }
             }
         }
         Ok(())
@@ -126,6 +150,11 @@ impl Splitter {
             task.examples.lengths.max()
         ))
     }
+}
+
+#[inline(always)]
+fn products<S: Simd, T: Id>(simd: S, tokens: &[T; 16], weights: &[u32; 16]) -> u32x16<S> {
+    u32x16::from_fn(simd, |lane| tokens[lane].into() as u32) * u32x16::load_array_ref(simd, weights)
 }
 
 impl Task {
@@ -155,7 +184,7 @@ impl Task {
         let (mut counts, mut batch) = (HashMap::<u64, u32>::default(), Batch::default());
         let (mut drawn, mut most) = (0, 0);
         while drawn < 1 << 20 {
-            let rows = self.block_rows();
+            let rows = self.block_rows::<i32>();
             self.expect(rows as u64);
             self.draw_batch(&mut batch, rows, |row| Pick { index: drawn + row as u64, redraw: 0 })?;
             for (tokens, _) in batch.rows() {

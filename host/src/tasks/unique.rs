@@ -44,7 +44,7 @@ impl Task {
         let (mut redraws, mut batch) = (Vec::with_capacity(count as usize), Batch::default());
         while let left @ 1.. = count as usize - redraws.len() {
             let first = redraws.len() as u64;
-            self.draw_batch(&mut batch, left.min(self.block_rows()), |row| Pick {
+            self.draw_batch(&mut batch, left.min(self.block_rows::<i32>()), |row| Pick {
                 index: first + row as u64,
                 redraw: 0,
             })?;
@@ -57,7 +57,7 @@ impl Task {
     }
 
     fn in_split(&self, tokens: &[i32]) -> bool {
-        self.split.as_ref().is_none_or(|splitter| splitter.contains(tokens))
+        self.split.as_ref().is_none_or(|splitter| splitter.contains(self.level, tokens))
     }
 }
 
@@ -71,7 +71,7 @@ impl Search<'_> {
     fn redraw(&mut self, index: u64) -> Result<u32> {
         let (mut first, mut repeats, mut outside) = (1u32, 0, 0);
         while repeats < PATIENCE * (index + 1000) && outside < Split::ATTEMPTS && first < 1 << 31 {
-            let count = (first as usize).next_multiple_of(16).min(self.task.block_rows());
+            let count = (first as usize).next_multiple_of(16).min(self.task.block_rows::<i32>());
             self.task
                 .draw_batch(&mut self.retries, count, |row| Pick { index, redraw: first + row as u32 })?;
             for ((tokens, _), redraw) in self.retries.rows().zip(first..) {

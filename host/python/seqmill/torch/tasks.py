@@ -45,6 +45,16 @@ class TaskDataset(ResumableDataset):
         self._check_seed(self._place())
         # Bad options are reported here, and not later by a worker.
         task.batch(0, one_length=one_length, **options)
+        if one_length:
+            self._check_lengths(task.config | options)
+
+    def _check_lengths(self, config: dict[str, Any]) -> None:
+        shortest = config["min_length"]
+        if shortest == config["length"]:
+            raise ValueError("one_length needs lengths to draw from: give min_length or random_length")
+        if "split" in config:
+            # A whole batch of the shortest length must be able to come from the split.
+            self.task.batch(0, length=shortest, min_length=shortest)
 
     def _check_seed(self, place: Place) -> None:
         if place.world_size > 1 and not self.task.seeded:
