@@ -10,7 +10,8 @@ libfuzzer_sys::fuzz_target!(|input: (u8, &[u8])| {
 
     let options = Options {
         base64: vec![["1", "2:uint8", "3:float32", "x:int64"][choice % 4].parse().unwrap()],
-        delimiters: [None, Some(vec![b';']), Some(vec![0, 200, b' ']), Some(vec![b'"'])][choice / 4 % 4].clone(),
+        delimiters: [None, Some(vec![b';']), Some(vec![0, 200, b' ']), Some(vec![b'"'])][choice / 4 % 4]
+            .clone(),
         max_errors: 3,
         ..Options::default()
     };

@@ -3,7 +3,9 @@
 
 use seqmill_tests::check::speech as check;
 
-libfuzzer_sys::fuzz_target!(|input: (u64, [u8; 4], [u32; 4], Vec<(u8, u8)>)| {
+type Input = (u64, [u8; 4], [u32; 4], Vec<(u8, u8)>);
+
+libfuzzer_sys::fuzz_target!(|input: Input| {
     let (seed, small, [a, b, c, d], runs) = input;
     let [frames, count, length, least] = small.map(u32::from);
     check::clip(seed, [a, b, c]);

@@ -7,7 +7,9 @@ use seqmill_tests::model::sampling::{self as model, Setup};
 
 type Shapes = Vec<Vec<(u8, Vec<u8>)>>;
 
-libfuzzer_sys::fuzz_target!(|input: (u64, [u8; 4], Vec<[u8; 3]>, Vec<[u8; 2]>, Option<Shapes>, Vec<f64>)| {
+type Input = (u64, [u8; 4], Vec<[u8; 3]>, Vec<[u8; 2]>, Option<Shapes>, Vec<f64>);
+
+libfuzzer_sys::fuzz_target!(|input: Input| {
     let (seed, [flags, heat, classes, per_class], samples, merges, shapes, weights) = input;
     let (id, flag) = (|byte: &u8| u32::from(byte % 8), |bit: u8| flags >> bit & 1 == 1);
     check::weights(&weights, seed);

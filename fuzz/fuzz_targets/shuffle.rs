@@ -16,7 +16,8 @@ libfuzzer_sys::fuzz_target!(|input: ([u8; 8], u16, u64, bool, Vec<u8>, &[u8])| {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, &first).unwrap();
     let order = Order::parse("cntk", Some("4samples"), Some("16")).unwrap();
-    let options = FileOptions { csv: Some(csv), samples: (size % 2 == 1).then(|| "a".into()), ..Default::default() };
+    let options =
+        FileOptions { csv: Some(csv), samples: (size % 2 == 1).then(|| "a".into()), ..Default::default() };
     let Ok(files) = Files::open(&[&file], order, &options) else { return };
     if files.records() > 0 {
         assert_eq!(read_all(&files, &Shuffle::new(order, seed)).len() as u64, files.records());
