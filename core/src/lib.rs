@@ -5,6 +5,7 @@
 //! - [`random`]: the addressed stream, and the draws that everything else makes from it.
 //! - [`automata`]: the automaton tasks, one token at a time.
 //! - `batch` (a feature): the vector kernel that fills whole batches of them.
+//! - [`firmware`]: tables in flash, and checksums that a chip can compare with the host's.
 //! - [`mask`]: clips and masks for speech tokens.
 //! - [`sampling`]: views of labelled sets, and weighted draws from them.
 //!
@@ -17,6 +18,7 @@ pub mod automata;
 #[cfg(feature = "batch")]
 pub mod batch;
 mod error;
+pub mod firmware;
 pub mod mask;
 pub mod random;
 pub mod sampling;

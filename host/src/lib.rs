@@ -5,6 +5,7 @@
 //!
 //! - [`tasks`]: automaton tasks by name, or your own, in batches.
 //! - [`insight`]: what a task's data means, and how a model scores on it.
+//! - [`firmware`]: their tables as source for a chip, and the checksums that it should get.
 //! - [`mask`] and [`sampling`]: speech masks and balanced draws.
 //! - [`shuffle`] and [`text`]: files larger than memory.
 //! - `formats` (a default feature): JSON Lines, CSV, Parquet and NumPy files.
@@ -24,6 +25,7 @@ pub mod cli;
 #[cfg(feature = "formats")]
 pub mod decode;
 mod error;
+pub mod firmware;
 #[cfg(feature = "formats")]
 pub mod formats;
 #[cfg(feature = "formats")]

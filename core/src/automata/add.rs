@@ -83,6 +83,6 @@ impl Automaton for Add {
     }
 
     fn row_length(&self, length: u32) -> u32 {
-        length + 1
+        length.saturating_add(1)
     }
 }

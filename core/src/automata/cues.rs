@@ -1,3 +1,5 @@
+use rand_core::Rng;
+
 use crate::random::{Chance, Stream, below};
 
 /// Positions whose draws are dictated, for inputs that are not independent.
@@ -5,7 +7,6 @@ use crate::random::{Chance, Stream, below};
 /// A cue replaces the draw at its position; the draws at other positions stay as they were.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
 pub enum Cues {
     /// Every draw is left to the law.
     None,
@@ -64,9 +65,13 @@ pub(super) struct Prompter {
 }
 
 impl Prompter {
-    /// `seed` is unused unless the cues are random.
+    /// Takes four words from `rng` if the cues are random.
     #[inline(always)]
-    pub fn new(cues: Cues, seed: [u32; 4], row_length: u32, configured_length: u32) -> Self {
+    pub fn new(cues: Cues, rng: &mut impl Rng, row_length: u32, configured_length: u32) -> Self {
+        let mut seed = [0; 4];
+        if cues.are_random() {
+            seed.iter_mut().for_each(|word| *word = rng.next_u32());
+        }
         let mut stream = Stream::from_state(seed);
         let position = match cues {
             Cues::FromEnd { distance, .. } => row_length.wrapping_sub(distance),
@@ -74,7 +79,8 @@ impl Prompter {
             Cues::Resets { .. } => 0,
             _ => u32::MAX,
         };
-        Self { position, gaps: gap_count(configured_length), stream }
+        let gaps = if let Cues::Resets { .. } = cues { gap_count(configured_length) } else { 0 };
+        Self { position, gaps, stream }
     }
 
     /// Returns the draw at `position`, and moves on to the next cue.

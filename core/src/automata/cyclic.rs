@@ -50,4 +50,9 @@ impl Automaton for Cyclic {
     fn label(&self, sum: u32) -> u32 {
         sum
     }
+
+    #[inline]
+    fn is_light(&self) -> bool {
+        self.n_actions == 2 && self.n_actions <= self.n
+    }
 }

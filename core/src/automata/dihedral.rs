@@ -73,4 +73,9 @@ impl Automaton for Dihedral {
             DihedralLabel::Position => state - self.n * backwards,
         }
     }
+
+    #[inline]
+    fn is_light(&self) -> bool {
+        self.label == DihedralLabel::State
+    }
 }

@@ -2,7 +2,7 @@ use super::{Automaton, IGNORED};
 use crate::Error;
 
 /// An integer type in which buffers hold tokens and labels.
-pub trait Element: Copy + PartialEq + Send + Sync + 'static {
+pub trait Element: bytemuck::Pod + PartialEq + Send + Sync {
     /// Stands for an ignored label and for label padding: -100, or the largest value if unsigned.
     const IGNORED: Self;
     /// The largest token that fits.

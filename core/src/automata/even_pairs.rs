@@ -32,4 +32,9 @@ impl Automaton for EvenPairs {
     fn label(&self, ends: u32) -> u32 {
         (ends >> 1 ^ ends) & 1
     }
+
+    #[inline]
+    fn is_light(&self) -> bool {
+        true
+    }
 }

@@ -82,12 +82,8 @@ impl Examples {
         automaton: &'a A,
         index: u64,
     ) -> Result<Steps<'a, A, Stream>, Error> {
-        for redraw in 0..Split::ATTEMPTS {
-            if split.contains(self.attempt(automaton, index, redraw).map(|step| step.token)) {
-                return Ok(self.attempt(automaton, index, redraw));
-            }
-        }
-        Err(Error::EmptySplit)
+        let redraw = split.find(|redraw| self.attempt(automaton, index, redraw).map(|step| step.token))?;
+        Ok(self.attempt(automaton, index, redraw))
     }
 
     /// The length that all examples of batch number `batch` share, for those who want no padding.
@@ -101,8 +97,9 @@ impl Examples {
         Steps::of_length(automaton, self.length(index, redraw), self.lengths.max, stream)
     }
 
+    /// The nominal length of example `index`, after `redraw` rejected attempts at it.
     #[inline]
-    pub(crate) fn length(&self, index: u64, redraw: u32) -> u32 {
+    pub fn length(&self, index: u64, redraw: u32) -> u32 {
         if self.lengths.min == self.lengths.max {
             return self.lengths.max;
         }

@@ -70,4 +70,9 @@ impl Automaton for Gridworld {
     fn law(&self) -> Law<'_> {
         Law::bits(1, self.prob1)
     }
+
+    #[inline]
+    fn is_light(&self) -> bool {
+        self.label == GridworldLabel::State
+    }
 }

@@ -40,72 +40,66 @@ impl Law<'_> {
 }
 
 /// Turns words into the draws of a law.
+///
+/// Each call names the law again, so that a task's code holds only the rules that it can need.
 #[derive(Clone, Debug)]
-pub(crate) struct Dealer<'a, W> {
-    rule: Rule<'a>,
+pub(crate) struct Dealer<W> {
     per_word: u32,
-    /// What earlier draws left of the current word, and how many more it serves.
-    rest: W,
-    left: u32,
+    /// The width of a uniform draw, if the outcomes are a power of two.
+    bits: u32,
+    /// What earlier draws left of the current word.
+    pub rest: W,
+    /// How many more draws it serves.
+    pub left: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Rule<'a> {
-    /// Uniform on a power of two: this many bits from the top of the word.
-    Top(u32),
-    Narrow(u32),
-    Wide(u32),
-    Bits(u32, Chance),
-    Weighted(&'a [Chance]),
-}
-
-impl<'a, W: Word> Dealer<'a, W> {
+impl<W: Word> Dealer<W> {
     /// `shape` is any word; it tells a vector its instruction set.
     #[inline(always)]
-    pub fn new(law: Law<'a>, shape: W) -> Self {
-        let (rule, per_word) = match law {
-            Law::Uniform(outcomes) => (Rule::uniform(outcomes), draws_per_word(outcomes)),
-            Law::Bits { count, chance } => (Rule::Bits(count, chance), 1),
-            Law::Weighted(thresholds) => (Rule::Weighted(thresholds), 1),
+    pub fn new(law: Law, shape: W) -> Self {
+        let (per_word, bits) = match law {
+            Law::Uniform(outcomes) => (draws_per_word(outcomes), outcomes.trailing_zeros()),
+            _ => (1, 0),
         };
-        Self { rule, per_word, rest: shape, left: 0 }
+        Self { per_word, bits, rest: shape, left: 0 }
     }
 
-    /// Deals `stride` uniform draws at once, as the digits of one number, first draw highest.
+    /// Deals `stride` uniform draws at once, as the digits of one number, first draw highest. The law
+    /// to name is that of the number.
     ///
     /// The stride is a power of two, and the number has at most 2^16 values if it is above 1.
     #[cfg(feature = "batch")]
     #[inline(always)]
-    pub fn of_codes(outcomes: u32, stride: u32, shape: W) -> Self {
-        let rule = Rule::uniform(outcomes.wrapping_pow(stride));
-        Self { rule, per_word: draws_per_word(outcomes) >> stride.trailing_zeros(), rest: shape, left: 0 }
+    pub fn of_codes(outcomes: u32, stride: u32, shape: W) -> (Self, Law<'static>) {
+        let law = Law::Uniform(outcomes.wrapping_pow(stride));
+        (Self { per_word: draws_per_word(outcomes) >> stride.trailing_zeros(), ..Self::new(law, shape) }, law)
     }
 
     #[inline(always)]
-    pub fn deal(&mut self, words: &mut impl Words<W>) -> W {
+    pub fn deal(&mut self, law: Law, words: &mut impl Words<W>) -> W {
         if self.left == 0 {
             (self.rest, self.left) = (words.word(), self.per_word);
         }
         self.left = self.left.wrapping_sub(1);
         let word = self.rest;
-        match self.rule {
-            Rule::Top(bits) => {
-                self.rest = word.left(bits);
-                word.right(32 - bits)
+        match law {
+            Law::Uniform(outcomes @ 2..) if outcomes & (outcomes - 1) == 0 => {
+                self.rest = word.left(self.bits);
+                word.right(32 - self.bits)
             }
-            Rule::Narrow(outcomes) => {
+            Law::Uniform(outcomes @ ..=NARROW) => {
                 self.rest = word.times(outcomes);
                 word.scale(outcomes)
             }
-            Rule::Wide(outcomes) => word.scale_wide(words.word(), outcomes),
-            Rule::Bits(count, chance) => {
+            Law::Uniform(outcomes) => word.scale_wide(words.word(), outcomes),
+            Law::Bits { count, chance } => {
                 let mut bits = word.covered_by(chance);
                 for place in 1..count {
                     bits = bits.plus(words.word().covered_by(chance).left(place));
                 }
                 bits
             }
-            Rule::Weighted(thresholds) => {
+            Law::Weighted(thresholds) => {
                 let mut passed = word.constant(0);
                 for &threshold in thresholds {
                     passed = passed.plus(word.covered_by(threshold).xor(word.constant(1)));
@@ -116,29 +110,19 @@ impl<'a, W: Word> Dealer<'a, W> {
     }
 }
 
-impl Rule<'_> {
-    #[inline(always)]
-    fn uniform(outcomes: u32) -> Self {
-        if outcomes > 1 && outcomes.is_power_of_two() {
-            Self::Top(outcomes.trailing_zeros())
-        } else if outcomes <= NARROW {
-            Self::Narrow(outcomes)
-        } else {
-            Self::Wide(outcomes)
-        }
-    }
-}
-
 /// The largest power of two, up to 32, for which that many draws together keep the bias bound.
 #[inline(always)]
 fn draws_per_word(outcomes: u32) -> u32 {
-    // Squaring must not pass 2^16, or 2^32 for a power of two, which has no bias.
-    let limit = if outcomes.is_power_of_two() { 1 << 16 } else { 1 << 8 };
-    let (mut draws, mut joint) = (1, outcomes);
-    while draws < 32 && joint <= limit {
-        (draws, joint) = (2 * draws, if joint == 1 << 16 { u32::MAX } else { joint * joint });
+    // Together they may have 2^16 outcomes, or 2^32 for a power of two, which has no bias.
+    let exact = u32::from(outcomes & outcomes.wrapping_sub(1) == 0);
+    match outcomes {
+        ..=2 => 32,
+        3..=4 => 8 << exact,
+        5..=16 => 4 << exact,
+        17..=256 => 2 << exact,
+        257..=NARROW => 1 << exact,
+        _ => 1,
     }
-    draws
 }
 
 /// A generator of single words or of vectors.

@@ -32,6 +32,7 @@ mod even_pairs;
 mod examples;
 mod flipflop;
 mod flipflop_lm;
+mod fours;
 mod gridworld;
 mod group;
 mod labelling;
@@ -62,6 +63,7 @@ pub use even_pairs::EvenPairs;
 pub use examples::{Examples, Lengths};
 pub use flipflop::Flipflop;
 pub use flipflop_lm::{FlipflopLm, FlipflopLmState};
+pub use fours::Leap;
 pub use gridworld::{Gridworld, GridworldLabel};
 pub use group::{Factor, Group};
 pub use labelling::{Labeller, label};
@@ -158,5 +160,21 @@ pub trait Automaton {
     #[inline]
     fn row_length(&self, length: u32) -> u32 {
         length
+    }
+
+    /// Whether a step and its label take only a few instructions. [`Steps::fill`] then spends flash
+    /// on a loop that takes four at a time, if the draws are uniform on 2 or 4 outcomes.
+    ///
+    /// That loop is compiled on the condition given here, so a test of an option removes its branches.
+    #[inline]
+    fn is_light(&self) -> bool {
+        false
+    }
+
+    /// The next four steps, if a table holds them and the draws are uniform bits. `draws` has the
+    /// first in bit 3.
+    #[inline]
+    fn leap(&self, _state: Self::State, _draws: u32) -> Option<&Leap<Self::State>> {
+        None
     }
 }

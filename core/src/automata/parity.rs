@@ -44,4 +44,9 @@ impl Automaton for Parity {
     fn law(&self) -> Law<'_> {
         Law::bits(1, self.prob1)
     }
+
+    #[inline]
+    fn is_light(&self) -> bool {
+        true
+    }
 }

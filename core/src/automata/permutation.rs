@@ -5,6 +5,7 @@ use crate::Error;
 /// A shorter one is kept as a permutation of 12 that fixes the leading items. That leaves its rank
 /// as it is, so no operation needs the length, and each is the same straight-line code for every
 /// `n`, which the kernel runs on whole vectors. A slot has a fifth bit for [`rank`](Self::rank).
+// The long operations are inlined for the kernel's sake, but firmware shares one copy of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(transparent)]
@@ -54,7 +55,7 @@ impl Permutation {
     }
 
     /// Its place in dictionary order, from 0.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn rank(self) -> u32 {
         // Compare every slot with the one `distance` later, all at once: the fifth bit survives
         // the subtraction where the later one is smaller.
@@ -90,7 +91,7 @@ impl Permutation {
     }
 
     /// Unranking picks items out of a sorted list. Picking them out of `self` composes as well.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn after_digits(self, rank: u32, make_even: bool) -> Self {
         let (mut pool, mut picked, mut higher, mut inversions) = (self.0, 0, 0, 0);
         for (place_value, radix) in PLACE_VALUES.iter().zip((2..SLOTS + 1).rev()) {
@@ -104,7 +105,7 @@ impl Permutation {
     }
 
     /// `self ∘ other`, which takes `i` to `self[other[i]]`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn after(self, other: Self) -> Self {
         let mut packed = 0;
         for slot in (0..SLOTS).rev() {
@@ -127,7 +128,7 @@ impl Permutation {
     }
 
     /// Exchanges items `i` and `j` of `n`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn swapped(self, n: u32, i: u32, j: u32) -> Self {
         let (i, j) = (SLOTS - n + i, SLOTS - n + j);
         let difference = self.slot(i) ^ self.slot(j);

@@ -34,4 +34,9 @@ impl Automaton for Quaternion {
     fn label(&self, product: u32) -> u32 {
         product
     }
+
+    #[inline]
+    fn is_light(&self) -> bool {
+        true
+    }
 }

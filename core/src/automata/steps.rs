@@ -3,7 +3,7 @@ use rand_core::Rng;
 
 use super::cues::Prompter;
 use super::law::Dealer;
-use super::{Automaton, Element, Lengths, check_fit};
+use super::{Automaton, Cues, Element, Lengths, check_fit};
 use crate::Error;
 
 /// A token and its label.
@@ -19,12 +19,12 @@ pub struct Step {
 /// One example, generated a token at a time in fixed memory.
 #[derive(Clone, Debug)]
 pub struct Steps<'a, A: Automaton, R> {
-    automaton: &'a A,
-    state: A::State,
-    rng: R,
-    dealer: Dealer<'a, u32>,
-    prompter: Prompter,
-    position: u32,
+    pub(super) automaton: &'a A,
+    pub(super) state: A::State,
+    pub(super) rng: R,
+    pub(super) dealer: Dealer<u32>,
+    pub(super) prompter: Prompter,
+    pub(super) position: u32,
     end: u32,
 }
 
@@ -38,30 +38,37 @@ impl<'a, A: Automaton, R: Rng> Steps<'a, A, R> {
         Self::of_length(automaton, lengths.draw(&mut rng), lengths.max(), rng)
     }
 
-    #[inline]
-    pub(super) fn of_length(automaton: &'a A, length: u32, configured_length: u32, mut rng: R) -> Self {
+    /// Draws an example whose length is already chosen, out of lengths up to `configured_length`.
+    #[inline(always)]
+    pub fn of_length(automaton: &'a A, length: u32, configured_length: u32, mut rng: R) -> Self {
         let (cues, end) = (automaton.cues(), automaton.row_length(length));
-        let cue_seed = if cues.are_random() { [(); 4].map(|()| rng.next_u32()) } else { [0; 4] };
+        let prompter = Prompter::new(cues, &mut rng, end, configured_length);
         Self {
             automaton,
             state: automaton.start(),
             rng,
             dealer: Dealer::new(automaton.law(), 0),
-            prompter: Prompter::new(cues, cue_seed, end, configured_length),
+            prompter,
             position: 0,
             end,
         }
     }
 
     /// Writes the remaining steps to the front of two buffers, and returns how many they were.
+    ///
+    /// From the start of an example, this is several times faster than iterating for a task that
+    /// [`is_light`](Automaton::is_light) or has [`leap`](Automaton::leap)s.
     pub fn fill<T: Element>(&mut self, tokens: &mut [T], labels: &mut [T]) -> Result<usize, Error> {
         let length = self.len();
         check_fit::<T>(self.automaton)?;
-        if tokens.len() < length || labels.len() < length {
-            return Err(Error::Capacity);
-        }
-        for (step, (token, label)) in self.zip(tokens.iter_mut().zip(labels)) {
-            (*token, *label) = (T::from_token(step.token), T::from_label(step.label));
+        let (tokens, labels) =
+            tokens.get_mut(..length).zip(labels.get_mut(..length)).ok_or(Error::Capacity)?;
+        let done = self.fill_fours(tokens, labels);
+        for place in done..length {
+            if let (Some(token), Some(label)) = (tokens.get_mut(place), labels.get_mut(place)) {
+                let step = self.advance();
+                (*token, *label) = (T::from_token(step.token), T::from_label(step.label));
+            }
         }
         Ok(length)
     }
@@ -82,6 +89,19 @@ impl<'a, A: Automaton, R: Rng> Steps<'a, A, R> {
         }
         Ok(())
     }
+
+    #[inline]
+    fn advance(&mut self) -> Step {
+        let (automaton, cues) = (self.automaton, self.automaton.cues());
+        let mut draw = self.dealer.deal(automaton.law(), &mut self.rng);
+        if cues != Cues::None && self.position == self.prompter.position {
+            draw = self.prompter.advance(cues);
+        }
+        self.position += 1;
+        let token = automaton.token(self.state, draw);
+        self.state = automaton.step(self.state, token);
+        Step { token, label: automaton.label(self.state) }
+    }
 }
 
 impl<A: Automaton, R: Rng> Iterator for Steps<'_, A, R> {
@@ -89,17 +109,7 @@ impl<A: Automaton, R: Rng> Iterator for Steps<'_, A, R> {
 
     #[inline]
     fn next(&mut self) -> Option<Step> {
-        if self.position == self.end {
-            return None;
-        }
-        let mut draw = self.dealer.deal(&mut self.rng);
-        if self.position == self.prompter.position {
-            draw = self.prompter.advance(self.automaton.cues());
-        }
-        self.position += 1;
-        let token = self.automaton.token(self.state, draw);
-        self.state = self.automaton.step(self.state, token);
-        Some(Step { token, label: self.automaton.label(self.state) })
+        (self.position != self.end).then(|| self.advance())
     }
 
     #[inline]

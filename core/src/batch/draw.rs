@@ -106,7 +106,7 @@ fn deal<W: Word, Slot>(
             for slot in slots {
                 let mut code = zero;
                 for _ in 0..stride {
-                    code = code.times($law.outcomes()).plus(dealer.deal(words));
+                    code = code.times($law.outcomes()).plus(dealer.deal($law, words));
                 }
                 store(slot, code);
             }
@@ -119,9 +119,9 @@ fn deal<W: Word, Slot>(
             }
         }
         Law::Uniform(_) => {
-            let mut dealer = Dealer::of_codes(outcomes, stride, zero);
+            let (mut dealer, law) = Dealer::of_codes(outcomes, stride, zero);
             for slot in slots {
-                store(slot, dealer.deal(words));
+                store(slot, dealer.deal(law, words));
             }
         }
         Law::Bits { count: 1, chance } => one_by_one!(Law::Bits { count: 1, chance }),

@@ -40,7 +40,7 @@ impl<S: Simd> Streams<S> {
     /// The twin of [`below`](crate::random::below).
     #[inline(always)]
     pub fn below(&mut self, bound: u32) -> u32x16<S> {
-        Dealer::new(Law::Uniform(bound), self.0[0]).deal(self)
+        Dealer::new(Law::Uniform(bound), self.0[0]).deal(Law::Uniform(bound), self)
     }
 
     #[inline(always)]

@@ -54,7 +54,8 @@ impl Word for u32 {
     fn rotate(self, bits: u32) -> Self {
         self.rotate_left(bits)
     }
-    #[cfg(target_pointer_width = "64")]
+    // Of the Arm cores, those without a wide product are those without atomics.
+    #[cfg(any(not(target_arch = "arm"), target_has_atomic = "32"))]
     #[inline(always)]
     fn scale(self, factor: u32) -> Self {
         ((u64::from(self) * u64::from(factor)) >> 32) as u32
@@ -77,18 +78,21 @@ pub(crate) fn threefry<W: Word>(counter: [W; 4], key: [W; 4]) -> [W; 4] {
         [[10, 26], [11, 21], [13, 27], [23, 5], [6, 20], [17, 11], [25, 10], [18, 20]];
     let [mut a, mut b, mut c, mut d] = counter;
     let [k0, k1, k2, k3] = key;
-    let mut keys = [k0, k1, k2, k3, k0.xor(k1).xor(k2).xor(k3).xor(k0.constant(0x1BD1_1BDA))];
-    for round in 0..13 {
-        if round % 4 == 0 {
-            let [k0, k1, k2, k3, k4] = keys;
-            [a, b, c] = [a.plus(k0), b.plus(k1), c.plus(k2)];
-            d = d.plus(k3).plus(d.constant(round as u32 / 4));
-            keys = [k1, k2, k3, k4, k0];
-        }
-        let [first, second] = ROTATIONS[round % 8];
-        [a, c] = [a.plus(b), c.plus(d)];
-        [d, b] = [b.rotate(first.into()).xor(a), d.rotate(second.into()).xor(c)];
+    let keys = [k0, k1, k2, k3, k0.xor(k1).xor(k2).xor(k3).xor(k0.constant(0x1BD1_1BDA))];
+    // Written out, even where the compiler saves space: a loop is as large and three times as slow.
+    macro_rules! rounds {
+        ($($round:literal)*) => {$(
+            if $round % 4 == 0 {
+                const TURN: usize = $round / 4;
+                [a, b, c] = [a.plus(keys[TURN]), b.plus(keys[(TURN + 1) % 5]), c.plus(keys[(TURN + 2) % 5])];
+                d = d.plus(keys[(TURN + 3) % 5]).plus(d.constant(TURN as u32));
+            }
+            let [first, second] = ROTATIONS[$round % 8];
+            [a, c] = [a.plus(b), c.plus(d)];
+            [d, b] = [b.rotate(first.into()).xor(a), d.rotate(second.into()).xor(c)];
+        )*};
     }
+    rounds!(0 1 2 3 4 5 6 7 8 9 10 11 12);
     // Each round exchanged `b` and `d`, and there was an odd number of them.
     [a, d, c, b]
 }

@@ -1,7 +1,9 @@
 //! The `seqmill` command.
 
 mod balance;
+mod checksum;
 mod decode;
+mod export;
 mod generate;
 mod inspect;
 mod label;
@@ -36,6 +38,8 @@ enum Command {
     Label(label::Args),
     Inspect(inspect::Args),
     Score(score::Args),
+    Export(export::Args),
+    Checksum(checksum::Args),
     Mask(mask::Args),
     Balance(balance::Args),
     Shuffle(shuffle::Args),
@@ -54,6 +58,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             Command::Label(args) => args.run(),
             Command::Inspect(args) => args.run(),
             Command::Score(args) => args.run(),
+            Command::Export(args) => args.run(),
+            Command::Checksum(args) => args.run(),
             Command::Mask(args) => args.run(),
             Command::Balance(args) => args.run(),
             Command::Shuffle(args) => args.run(),
