@@ -28,7 +28,9 @@ impl<G: AsRef<[Permutation]>, T: AsRef<[Chance]>> PermutationReset<G, T> {
         if !listed.iter().all(|generator| generator.has_items(n)) {
             return Err(Error::BadConfig("each generator must be a permutation of n items"));
         }
-        if !(cumulative.is_empty() || cumulative.len() + 1 == listed.len() && cumulative.is_sorted()) {
+        // The slice's own `is_sorted` has a path to a panic.
+        let rising = cumulative.iter().is_sorted();
+        if !(cumulative.is_empty() || cumulative.len() + 1 == listed.len() && rising) {
             return Err(Error::BadConfig("thresholds must rise, and be one fewer than the generators"));
         }
         Ok(Self { order: factorial(n), generators, thresholds })
