@@ -8,7 +8,8 @@ fn main() {
         let aliases = [("TEXT", "FLASH"), ("RODATA", "FLASH")].into_iter();
         let aliases = aliases.chain(["DATA", "BSS", "HEAP", "STACK"].map(|region| (region, "RAM")));
         aliases.fold(
-            "MEMORY { FLASH : ORIGIN = 0x80000000, LENGTH = 256K\n RAM : ORIGIN = 0x80100000, LENGTH = 16K }".into(),
+            "MEMORY { FLASH : ORIGIN = 0x80000000, LENGTH = 256K\n RAM : ORIGIN = 0x80100000, LENGTH = 16K }"
+                .into(),
             |text: String, (region, place)| format!("{text}\nREGION_ALIAS(\"REGION_{region}\", {place});"),
         )
     } else {

@@ -64,7 +64,9 @@ def require_tools() -> None:
     }
     missing = [remedy for tool, remedy in remedies.items() if not shutil.which(tool)]
     targets = {chip.target for chip in RUST_CHIPS + C_CHIPS}
-    missing += [f"rustup target add {target}" for target in sorted(targets) if not (rustlib() / target).exists()]
+    missing += [
+        f"rustup target add {target}" for target in sorted(targets) if not (rustlib() / target).exists()
+    ]
     if missing:
         sys.exit("\n    ".join(["Tools are missing. Install them with:", *missing]))
 
@@ -107,7 +109,9 @@ def names(image: Path) -> list[str]:
 
 def flash(image: Path) -> int:
     """The bytes of code, constants and initial values."""
-    sections = re.findall(r"^\.(?:text|s?rodata|s?data)\S* +(\d+)", call("arm-none-eabi-size", "-A", image), re.M)
+    sections = re.findall(
+        r"^\.(?:text|s?rodata|s?data)\S* +(\d+)", call("arm-none-eabi-size", "-A", image), re.MULTILINE
+    )
     return sum(map(int, sections))
 
 

@@ -192,7 +192,7 @@ pub unsafe extern "C" fn seqmill_generate_u8(
             (many_mut(tokens, capacity)?, many_mut(labels, capacity)?, one_mut(length)?);
         let mut steps = seqmill_steps { code: None, storage: blank() };
         steps.open(task, source, min_length, max_length, 0)?;
-        ((*task).code()?.fill)(&mut steps.storage, tokens, labels, length)
+        (steps.code.ok_or(SEQMILL_NOT_OPEN)?.fill)(&mut steps.storage, tokens, labels, length)
     })
 }
 

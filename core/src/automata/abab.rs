@@ -70,9 +70,4 @@ impl Automaton for Abab {
     fn cues(&self) -> Cues {
         Cues::Alternating(self.positive)
     }
-
-    #[inline]
-    fn is_light(&self) -> bool {
-        self.label == AbabLabel::State
-    }
 }

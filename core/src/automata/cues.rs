@@ -61,21 +61,22 @@ pub(super) struct Prompter {
     /// Where the next cue stands: past the end when there is none.
     pub position: u32,
     gaps: u32,
-    stream: Stream,
+    /// Only random cues have one.
+    stream: Option<Stream>,
 }
 
 impl Prompter {
     /// Takes four words from `rng` if the cues are random.
     #[inline(always)]
     pub fn new(cues: Cues, rng: &mut impl Rng, row_length: u32, configured_length: u32) -> Self {
-        let mut seed = [0; 4];
-        if cues.are_random() {
+        let mut stream = cues.are_random().then(|| {
+            let mut seed = [0; 4];
             seed.iter_mut().for_each(|word| *word = rng.next_u32());
-        }
-        let mut stream = Stream::from_state(seed);
+            Stream::from_state(seed)
+        });
         let position = match cues {
             Cues::FromEnd { distance, .. } => row_length.wrapping_sub(distance),
-            Cues::Alternating(chance) if chance.draw(&mut stream) => 0,
+            Cues::Alternating(chance) if stream.as_mut().is_some_and(|stream| chance.draw(stream)) => 0,
             Cues::Resets { .. } => 0,
             _ => u32::MAX,
         };
@@ -91,7 +92,8 @@ impl Prompter {
             Cues::FromEnd { draw, .. } => (draw, u32::MAX),
             Cues::Alternating(_) => (self.position % 2, 1),
             Cues::Resets { first, count } => {
-                (first.wrapping_add(below(&mut self.stream, count)), 1 << below(&mut self.stream, self.gaps))
+                let Some(stream) = &mut self.stream else { return first };
+                (first.wrapping_add(below(stream, count)), 1 << below(stream, self.gaps))
             }
         };
         self.position = self.position.saturating_add(gap);

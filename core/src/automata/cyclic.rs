@@ -18,6 +18,24 @@ impl Cyclic {
     }
 }
 
+/// `sum` mod `n`, which is at least 1.
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+fn remainder(mut sum: u32, n: u32) -> u32 {
+    if cfg!(any(not(target_arch = "arm"), target_has_atomic = "32")) {
+        return sum.checked_rem(n).unwrap_or(0);
+    }
+    // The Cortex-M0's division routine would take a fifth of the task's flash.
+    let mut multiple = n;
+    while multiple <= sum / 2 {
+        multiple *= 2;
+    }
+    while sum >= n {
+        (sum, multiple) = (sum.checked_sub(multiple).unwrap_or(sum), multiple / 2);
+    }
+    sum
+}
+
 impl Automaton for Cyclic {
     type State = u32;
 
@@ -38,7 +56,7 @@ impl Automaton for Cyclic {
         let sum = sum + token;
         // Neither vectors nor the Cortex-M0 can divide, and the usual alphabets do not need it.
         if self.n_actions > self.n {
-            sum.checked_rem(self.n).unwrap_or(0)
+            remainder(sum, self.n)
         } else if sum >= self.n {
             sum - self.n
         } else {

@@ -67,7 +67,7 @@ impl Examples {
     }
 
     /// Example `index` of a task, one token at a time.
-    #[inline]
+    #[inline(always)]
     pub fn steps<'a, A: Automaton>(&self, automaton: &'a A, index: u64) -> Steps<'a, A, Stream> {
         self.attempt(automaton, index, 0)
     }
@@ -82,8 +82,12 @@ impl Examples {
         automaton: &'a A,
         index: u64,
     ) -> Result<Steps<'a, A, Stream>, Error> {
-        let redraw = split.find(|redraw| self.attempt(automaton, index, redraw).map(|step| step.token))?;
-        Ok(self.attempt(automaton, index, redraw))
+        for redraw in 0..Split::ATTEMPTS {
+            if split.contains(self.attempt(automaton, index, redraw).map(|step| step.token)) {
+                return Ok(self.attempt(automaton, index, redraw));
+            }
+        }
+        Err(Error::EmptySplit)
     }
 
     /// The length that all examples of batch number `batch` share, for those who want no padding.
@@ -91,15 +95,15 @@ impl Examples {
         self.lengths.draw(&mut self.address(Purpose::BatchLength, batch, 0).stream())
     }
 
-    #[inline]
+    #[inline(always)]
     fn attempt<'a, A: Automaton>(&self, automaton: &'a A, index: u64, redraw: u32) -> Steps<'a, A, Stream> {
         let stream = self.address(Purpose::Tokens, index, redraw).stream();
         Steps::of_length(automaton, self.length(index, redraw), self.lengths.max, stream)
     }
 
-    /// The nominal length of example `index`, after `redraw` rejected attempts at it.
-    #[inline]
-    pub fn length(&self, index: u64, redraw: u32) -> u32 {
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    pub(crate) fn length(&self, index: u64, redraw: u32) -> u32 {
         if self.lengths.min == self.lengths.max {
             return self.lengths.max;
         }

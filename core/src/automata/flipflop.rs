@@ -51,9 +51,4 @@ impl Automaton for Flipflop {
     fn token(&self, _: u32, draw: u32) -> u32 {
         (draw + 1).saturating_sub(self.values)
     }
-
-    #[inline]
-    fn is_light(&self) -> bool {
-        self.values == 2
-    }
 }

@@ -1,4 +1,4 @@
-//! The fast part of [`Steps::fill`]: four steps at a time, while the draws are plain fields of a word.
+//! The fast part of [`Steps::fill`]: several steps at a time, while the draws are plain fields of a word.
 
 use rand_core::Rng;
 
@@ -20,101 +20,152 @@ pub struct Leap<State> {
 /// The draws 0, 1, 0, 1, ...
 const ALTERNATION: u32 = 0x5555_5555;
 
+/// Runs its body for each place. A compiler that saves space would keep a loop.
+macro_rules! unrolled {
+    (for $place:ident in [$($value:literal)*] $body:block) => {
+        $({
+            let $place: usize = $value;
+            $body
+        })*
+    };
+}
+
 impl<A: Automaton, R: Rng> Steps<'_, A, R> {
     /// Fills the front of two equally long buffers, as far as it can, and returns how far that is.
     #[inline(always)]
     pub(super) fn fill_fours<T: Element>(&mut self, tokens: &mut [T], labels: &mut [T]) -> usize {
         let automaton = self.automaton;
         let (tokens, labels) = (tokens.as_chunks_mut::<4>().0, labels.as_chunks_mut::<4>().0);
-        match automaton.law() {
+        let fours = match automaton.law() {
             _ if self.dealer.left != 0 => 0,
-            Law::Uniform(2) if automaton.leap(self.state, 0).is_some() => self.leap_through(tokens, labels),
-            Law::Uniform(2) if automaton.is_light() => self.step_through::<T, 1>(tokens, labels),
-            Law::Uniform(4) if automaton.is_light() => self.step_through::<T, 2>(tokens, labels),
-            _ => 0,
-        }
-    }
-
-    #[inline(always)]
-    fn step_through<T: Element, const BITS: u32>(
-        &mut self,
-        tokens: &mut [[T; 4]],
-        labels: &mut [[T; 4]],
-    ) -> usize {
-        let automaton = self.automaton;
-        self.by_fours::<_, BITS>(tokens, labels, |mut state, word, tokens, labels| {
-            // Written out, since a compiler that saves space would keep the loop.
-            macro_rules! steps {
-                ($($place:literal)*) => {$(
-                    let token = automaton.token(state, word << (BITS * $place) >> (32 - BITS));
-                    tokens[$place] = T::from_token(token);
-                    state = automaton.step(state, token);
-                    labels[$place] = T::from_label(automaton.label(state));
-                )*};
+            Law::Uniform(2) if automaton.leap(self.state, 0).is_some() => {
+                let done = self.leap_aligned(tokens, labels);
+                let rest = tokens.get_mut(done..).zip(labels.get_mut(done..)).unwrap_or_default();
+                done + self.leap_anywhere(rest.0, rest.1)
             }
-            steps!(0 1 2 3);
-            state
-        })
+            Law::Uniform(2) if automaton.is_light() => self.by_words(tokens, labels, steps::<A, T, 8>),
+            Law::Uniform(4) if automaton.is_light() => self.by_words(tokens, labels, steps::<A, T, 4>),
+            _ => 0,
+        };
+        4 * fours
     }
 
+    /// Takes up to `most` runs of `size` positions, before the next cue unless `bits` can follow the
+    /// cues. Returns their number, and whether the draws alternate.
     #[inline(always)]
-    fn leap_through<T: Element>(&mut self, tokens: &mut [[T; 4]], labels: &mut [[T; 4]]) -> usize {
-        let automaton = self.automaton;
-        // Most small chips store a whole word only where it is aligned.
-        if size_of::<T>() == 1
-            && let Ok(tokens) = bytemuck::try_cast_slice_mut::<_, u32>(tokens)
-            && let Ok(labels) = bytemuck::try_cast_slice_mut::<_, u32>(labels)
-        {
-            return self.by_fours::<_, 1>(tokens, labels, |state, word, tokens, labels| {
-                let Some(leap) = automaton.leap(state, word >> 28) else { return state };
-                (*tokens, *labels) = (u32::from_ne_bytes(leap.tokens), u32::from_ne_bytes(leap.labels));
-                leap.next
-            });
-        }
-        self.by_fours::<_, 1>(tokens, labels, |state, word, tokens, labels| {
-            let Some(leap) = automaton.leap(state, word >> 28) else { return state };
-            let token = |place: usize| T::from_token(leap.tokens[place].into());
-            let label = |place: usize| match leap.labels[place] {
-                u8::MAX => T::from_label(IGNORED),
-                label => T::from_label(label.into()),
-            };
-            *tokens = [token(0), token(1), token(2), token(3)];
-            *labels = [label(0), label(1), label(2), label(3)];
-            leap.next
-        })
-    }
-
-    /// Calls `four` for each pair of slots before the next cue, with their draws at the top of a word.
-    #[inline(always)]
-    fn by_fours<Slot, const BITS: u32>(
-        &mut self,
-        tokens: &mut [Slot],
-        labels: &mut [Slot],
-        four: impl Fn(A::State, u32, &mut Slot, &mut Slot) -> A::State,
-    ) -> usize {
+    fn claim(&mut self, most: usize, size: u32, bits: bool) -> (usize, bool) {
         let (cues, free) = (self.automaton.cues(), self.prompter.position.wrapping_sub(self.position));
-        let alternates = BITS == 1 && matches!(cues, Cues::Alternating(_)) && free == 0;
-        let mut count = tokens.len().min(labels.len());
-        if cues != Cues::None && !alternates {
-            count = count.min((free / 4) as usize);
-        }
-        self.position += 4 * count as u32;
+        let alternates = bits && matches!(cues, Cues::Alternating(_)) && free == 0;
+        let count = if cues == Cues::None || alternates { most } else { most.min((free / size) as usize) };
+        self.position += size * count as u32;
         if alternates {
             self.prompter.position = self.position;
         }
-
-        let (mut state, mut word, mut left) = (self.state, 0, 0);
-        for (tokens, labels) in tokens.iter_mut().zip(labels).take(count) {
-            if left == 0 {
-                (word, left) = (self.rng.next_u32(), 8 / BITS);
-                if alternates {
-                    word = ALTERNATION;
-                }
-            }
-            state = four(state, word, tokens, labels);
-            (word, left) = (word << (4 * BITS), left - 1);
-        }
-        (self.state, self.dealer.rest, self.dealer.left) = (state, word, 4 * left);
-        4 * count
+        (count, alternates)
     }
+
+    /// Gives each whole word to `walk`, with a slot for each four of its draws.
+    #[inline(always)]
+    fn by_words<Slot, const FOURS: usize>(
+        &mut self,
+        tokens: &mut [Slot],
+        labels: &mut [Slot],
+        walk: impl Fn(&A, A::State, u32, &mut [Slot; FOURS], &mut [Slot; FOURS]) -> A::State,
+    ) -> usize {
+        let (tokens, labels) = (tokens.as_chunks_mut().0, labels.as_chunks_mut().0);
+        let (count, alternates) = self.claim(tokens.len(), 4 * FOURS as u32, FOURS == 8);
+        for (tokens, labels) in tokens.iter_mut().zip(labels).take(count) {
+            let word = self.rng.next_u32();
+            let word = if alternates { ALTERNATION } else { word };
+            self.state = walk(self.automaton, self.state, word, tokens, labels);
+        }
+        FOURS * count
+    }
+
+    /// Leaps that store four bytes at once, for which most small chips need aligned buffers.
+    #[inline(always)]
+    fn leap_aligned<T: Element>(&mut self, tokens: &mut [[T; 4]], labels: &mut [[T; 4]]) -> usize {
+        let words =
+            |fours| bytemuck::try_cast_slice_mut::<_, u32>(fours).ok().filter(|_| size_of::<T>() == 1);
+        let (Some(tokens), Some(labels)) = (words(tokens), words(labels)) else { return 0 };
+        self.by_words(tokens, labels, aligned_leaps)
+    }
+
+    /// Leaps into any buffers, also through part of a word.
+    #[inline(always)]
+    fn leap_anywhere<T: Element>(&mut self, tokens: &mut [[T; 4]], labels: &mut [[T; 4]]) -> usize {
+        let (count, alternates) = self.claim(tokens.len(), 4, true);
+        let (mut tokens, mut labels) = (tokens.get_mut(..count).unwrap_or_default(), labels);
+        while let fours @ 1.. = tokens.len().min(8) {
+            let Some((now, later)) = labels.split_at_mut_checked(fours) else { break };
+            let (word, slots) = (self.rng.next_u32(), tokens.split_at_mut(fours));
+            let word = if alternates { ALTERNATION } else { word };
+            self.state = leaps(self.automaton, self.state, word, slots.0, now);
+            (tokens, labels, self.dealer.rest) = (slots.1, later, word);
+        }
+        let used = 4 * count as u32 % 32;
+        (self.dealer.rest, self.dealer.left) = (self.dealer.rest << used, (32 - used) % 32);
+        count
+    }
+}
+
+// The inner loops are functions of their own, so that each has all of a Cortex-M0's few registers.
+
+#[inline(never)]
+fn steps<A: Automaton, T: Element, const FOURS: usize>(
+    automaton: &A,
+    mut state: A::State,
+    mut word: u32,
+    tokens: &mut [[T; 4]; FOURS],
+    labels: &mut [[T; 4]; FOURS],
+) -> A::State {
+    let bits = 8 / FOURS;
+    // The caller knows this already, but the compiler must learn it here.
+    if automaton.is_light() {
+        for (tokens, labels) in tokens.iter_mut().zip(labels) {
+            unrolled!(for place in [0 1 2 3] {
+                let token = automaton.token(state, word << (bits * place) >> (32 - bits));
+                state = automaton.step(state, token);
+                (tokens[place], labels[place]) = (T::from_token(token), T::from_label(automaton.label(state)));
+            });
+            word <<= 4 * bits;
+        }
+    }
+    state
+}
+
+#[inline(never)]
+fn aligned_leaps<A: Automaton>(
+    automaton: &A,
+    mut state: A::State,
+    word: u32,
+    tokens: &mut [u32; 8],
+    labels: &mut [u32; 8],
+) -> A::State {
+    unrolled!(for place in [0 1 2 3 4 5 6 7] {
+        let Some(leap) = automaton.leap(state, word << (4 * place) >> 28) else { return state };
+        (tokens[place], labels[place]) = (u32::from_ne_bytes(leap.tokens), u32::from_ne_bytes(leap.labels));
+        state = leap.next;
+    });
+    state
+}
+
+#[inline(never)]
+fn leaps<A: Automaton, T: Element>(
+    automaton: &A,
+    mut state: A::State,
+    mut word: u32,
+    tokens: &mut [[T; 4]],
+    labels: &mut [[T; 4]],
+) -> A::State {
+    for (tokens, labels) in tokens.iter_mut().zip(labels) {
+        let Some(leap) = automaton.leap(state, word >> 28) else { break };
+        unrolled!(for place in [0 1 2 3] {
+            let label = leap.labels[place];
+            tokens[place] = T::from_token(leap.tokens[place].into());
+            labels[place] = T::from_label(if label == u8::MAX { IGNORED } else { label.into() });
+        });
+        (state, word) = (leap.next, word << 4);
+    }
+    state
 }

@@ -40,7 +40,8 @@ impl Factor {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn multiply(self, left: u32, right: u32) -> u32 {
         match self {
             Self::Cyclic(n) => (left + right).checked_sub(n).unwrap_or(left + right),
@@ -88,7 +89,8 @@ impl Automaton for Group {
         [0; Self::MAX_FACTORS]
     }
 
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(always))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     fn step(&self, mut state: Self::State, mut token: u32) -> Self::State {
         for (element, &(factor, order)) in state.iter_mut().zip(&self.factors) {
             if token == 0 {

@@ -58,7 +58,8 @@ impl<W: Word> Dealer<W> {
     #[inline(always)]
     pub fn new(law: Law, shape: W) -> Self {
         let (per_word, bits) = match law {
-            Law::Uniform(outcomes) => (draws_per_word(outcomes), outcomes.trailing_zeros()),
+            Law::Uniform(2) => (32, 1),
+            Law::Uniform(outcomes) => packing(outcomes),
             _ => (1, 0),
         };
         Self { per_word, bits, rest: shape, left: 0 }
@@ -108,6 +109,13 @@ impl<W: Word> Dealer<W> {
             }
         }
     }
+}
+
+/// How many uniform draws a word serves, and their width. Firmware shares one copy among its tasks.
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+fn packing(outcomes: u32) -> (u32, u32) {
+    (draws_per_word(outcomes), outcomes.trailing_zeros())
 }
 
 /// The largest power of two, up to 32, for which that many draws together keep the bias bound.

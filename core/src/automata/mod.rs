@@ -163,7 +163,7 @@ pub trait Automaton {
     }
 
     /// Whether a step and its label take only a few instructions. [`Steps::fill`] then spends flash
-    /// on a loop that takes four at a time, if the draws are uniform on 2 or 4 outcomes.
+    /// on a loop that takes several at a time, if the draws are uniform on 2 or 4 outcomes.
     ///
     /// That loop is compiled on the condition given here, so a test of an option removes its branches.
     #[inline]

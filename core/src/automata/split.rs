@@ -41,12 +41,6 @@ impl Split {
         self.contains_sum(sum, length)
     }
 
-    /// The first redraw number, from 0, whose tokens belong to this split.
-    #[inline]
-    pub fn find<I: IntoIterator<Item = u32>>(self, mut tokens: impl FnMut(u32) -> I) -> Result<u32, Error> {
-        (0..Self::ATTEMPTS).find(|&redraw| self.contains(tokens(redraw))).ok_or(Error::EmptySplit)
-    }
-
     /// What each unit of the token at `position` adds to a sequence's sum, which wraps.
     #[inline(always)]
     pub fn weight(position: u32) -> u32 {

@@ -5,9 +5,12 @@ use crate::error::within;
 /// One of Tomita's seven languages over the tokens 0 and 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+// Aligned, it is copied without `memcpy`.
+#[repr(align(4))]
 pub struct Tomita {
-    /// Hexadecimal digit `2 * state + token`, from the right, is the successor.
-    moves: u64,
+    /// For each state, its successor on token 0 in the low four bits, and on token 1 in the high ones.
+    moves: [u8; 5],
+    n_states: u8,
     /// A bit for each accepting state.
     accepting: u8,
     /// A bit for each state from which an accepting one can be reached.
@@ -27,32 +30,33 @@ pub enum AcceptorLabel {
     NextMask,
 }
 
+const LANGUAGES: [Tomita; 7] = [
+    Tomita::of_moves(&[0x01, 0x11], 0b1),
+    Tomita::of_moves(&[0x12, 0x20, 0x22], 0b1),
+    Tomita::of_moves(&[0x10, 0x03, 0x13, 0x42, 0x44], 0b111),
+    Tomita::of_moves(&[0x01, 0x02, 0x03, 0x33], 0b111),
+    Tomita::of_moves(&[0x21, 0x30, 0x03, 0x12], 0b1),
+    Tomita::of_moves(&[0x21, 0x02, 0x10], 0b1),
+    Tomita::of_moves(&[0x10, 0x12, 0x32, 0x34, 0x44], 0b1111),
+];
+
 impl Tomita {
     /// Language 1 to 7.
     #[inline]
     pub fn new(grammar: u32, label: AcceptorLabel) -> Result<Self, Error> {
-        let (moves, accepting) = match within("grammar", grammar, 1, 7)? {
-            1 => (0x1101, 0b1),
-            2 => (0x22_20_12, 0b1),
-            3 => (0x44_42_13_03_10, 0b111),
-            4 => (0x33_03_02_01, 0b111),
-            5 => (0x12_03_30_21, 0b1),
-            6 => (0x10_02_21, 0b1),
-            _ => (0x44_34_32_12_10, 0b1111),
-        };
-        let mut tomita = Self { moves, accepting, alive: accepting, label };
-        let states = tomita.n_states();
-        for _ in 0..states {
-            for state in 0..states {
-                tomita.alive |= u8::from(tomita.next_mask(state) != 0) << state;
-            }
-        }
-        Ok(tomita)
+        let language = LANGUAGES.get(within("grammar", grammar, 1, 7)? as usize - 1);
+        Ok(Self { label, ..*language.unwrap_or(&LANGUAGES[0]) })
     }
 
-    /// The last state's moves are never both to state 0, so the highest digits count the states.
-    fn n_states(&self) -> u32 {
-        (u64::BITS - self.moves.leading_zeros()).div_ceil(8)
+    const fn of_moves(listed: &[u8], accepting: u8) -> Self {
+        let (mut moves, mut alive, mut round) = ([0; 5], accepting, 0);
+        while round < listed.len() * listed.len() {
+            let state = round % listed.len();
+            moves[state] = listed[state];
+            alive |= ((alive >> (moves[state] & 0xF) | alive >> (moves[state] >> 4)) & 1) << state;
+            round += 1;
+        }
+        Self { moves, n_states: listed.len() as u8, accepting, alive, label: AcceptorLabel::Accept }
     }
 
     #[inline(always)]
@@ -72,7 +76,7 @@ impl Automaton for Tomita {
     fn n_labels(&self) -> u32 {
         match self.label {
             AcceptorLabel::Accept => 2,
-            AcceptorLabel::State => self.n_states(),
+            AcceptorLabel::State => self.n_states.into(),
             AcceptorLabel::NextMask => 4,
         }
     }
@@ -83,7 +87,7 @@ impl Automaton for Tomita {
 
     #[inline(always)]
     fn step(&self, state: u32, token: u32) -> u32 {
-        (self.moves >> (8 * state + 4 * token)) as u32 & 0xF
+        self.moves.get(state as usize).map_or(0, |&moves| u32::from(moves) >> (4 * token) & 0xF)
     }
 
     #[inline(always)]

@@ -146,6 +146,6 @@ impl Automaton for Table<'_> {
 
     #[inline(always)]
     fn leap(&self, state: u32, draws: u32) -> Option<&Leap<u32>> {
-        self.parts.leaps.get(state as usize)?.get(draws as usize)
+        self.parts.leaps.as_flattened().get((state << 4 | draws) as usize)
     }
 }

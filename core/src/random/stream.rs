@@ -65,7 +65,14 @@ impl Address {
     /// Opens the stream at its first word.
     #[inline]
     pub fn stream(&self) -> Stream {
-        Stream::from_state(threefry(self.counter(), self.key()))
+        Stream::from_state(self.state())
+    }
+
+    // Firmware shares one copy, whose frame then lies beside that of `from_state` and not on top of it.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    fn state(&self) -> [u32; 4] {
+        threefry(self.counter(), self.key())
     }
 
     #[inline(always)]
@@ -86,13 +93,12 @@ impl Address {
 pub struct Stream(XorShiftRng);
 
 impl Stream {
-    #[inline]
+    // With one caller, `from_seed` is inlined, and a chip links no `memcpy` for it.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub(crate) fn from_state(state: [u32; 4]) -> Self {
-        let mut seed = [0; 16];
-        for (bytes, word) in seed.as_chunks_mut().0.iter_mut().zip(state) {
-            *bytes = word.to_le_bytes();
-        }
-        Self(XorShiftRng::from_seed(seed))
+        let [x, y, z, w] = state;
+        Self(XorShiftRng::from_seed(bytemuck::cast([x.to_le(), y.to_le(), z.to_le(), w.to_le()])))
     }
 }
 

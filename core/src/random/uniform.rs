@@ -13,12 +13,10 @@ pub(crate) const NARROW: u32 = 1 << 16;
 pub fn below(rng: &mut (impl Rng + ?Sized), bound: u32) -> u32 {
     let word = rng.next_u32();
     if bound <= NARROW {
-        word.scale(bound)
-    } else if bound.is_power_of_two() {
-        word >> (32 - bound.ilog2())
-    } else {
-        word.scale_wide(rng.next_u32(), bound)
+        return word.scale(bound);
     }
+    let (low, high) = if bound & (bound - 1) == 0 { (0, word) } else { (word, rng.next_u32()) };
+    low.scale_wide(high, bound)
 }
 
 /// A uniform draw from `0..bound` that always takes two words, low word first.

@@ -52,7 +52,9 @@ enum Failure {
     Settings(Error),
     /// The chip does not make the examples that the host does.
     Data(Checksum),
-    Model { length: u32 },
+    Model {
+        length: u32,
+    },
 }
 
 fn self_test() -> Result<(), Failure> {
@@ -60,7 +62,8 @@ fn self_test() -> Result<(), Failure> {
     let examples = |length| Ok(Examples::new(SEED, Lengths::fixed(length).map_err(Failure::Settings)?));
 
     let sample = examples(64)?;
-    let checksum = (0..EXAMPLES).fold(Checksum::NEW, |sum, index| sum.with_example(sample.steps(&task, index)));
+    let checksum =
+        (0..EXAMPLES).fold(Checksum::NEW, |sum, index| sum.with_example(sample.steps(&task, index)));
     if checksum != CHECKSUM {
         return Err(Failure::Data(checksum));
     }

@@ -66,10 +66,12 @@ impl Check {
 
         let examples = Examples::new(7, Lengths::fixed(LENGTH as u32)?);
         let mut run = |offset: usize, index| {
-            assert!(generate(task, &examples, index, &mut tokens.0[offset..], &mut labels.0[offset..]).is_ok());
+            assert!(
+                generate(task, &examples, index, &mut tokens.0[offset..], &mut labels.0[offset..]).is_ok()
+            );
         };
-        let [aligned, unaligned]: [u32; 2] =
-            [0, 1].map(|offset| (0..ROUNDS).map(|index| meter::instructions(&mut || run(offset, index))).sum());
+        let [aligned, unaligned]: [u32; 2] = [0, 1]
+            .map(|offset| (0..ROUNDS).map(|index| meter::instructions(&mut || run(offset, index))).sum());
         let stack = meter::stack(&mut || run(0, 0));
         let tokens = ROUNDS as u32 * task.row_length(LENGTH as u32);
         println!("cost|{=str}|{=str}|{}|{}|{}|{}", self.form, name, aligned, unaligned, tokens, stack);
@@ -97,7 +99,9 @@ fn measure_plain_loops() {
     }
     let (mut tokens, mut labels) = ([0; LENGTH], [0; LENGTH]);
     for (n_tokens, plain) in [(2, plain_2 as Loop), (4, plain_4)] {
-        let count = meter::instructions(&mut || unsafe { plain(7, tokens.as_mut_ptr(), labels.as_mut_ptr(), LENGTH) });
+        let count = meter::instructions(&mut || unsafe {
+            plain(7, tokens.as_mut_ptr(), labels.as_mut_ptr(), LENGTH)
+        });
         println!("plain|{}|{}|{}", n_tokens, count, LENGTH);
     }
 }

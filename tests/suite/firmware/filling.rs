@@ -98,10 +98,8 @@ proptest! {
     fn light_tasks_fill_as_they_iterate(filling in fillings(), n in 1..12u32) {
         filling.check(&Parity::new(Chance::HALF));
         filling.check(&Gridworld::new(n, Chance::HALF, GridworldLabel::State).unwrap());
-        filling.check(&Abab::new(Chance::HALF, Chance::HALF, AbabLabel::State));
         filling.check(&Cyclic::new(n, 2).unwrap());
         filling.check(&Dihedral::new(n, DihedralLabel::State).unwrap());
-        filling.check(&Flipflop::new(n).unwrap());
         filling.check(&Quaternion);
         filling.check(&EvenPairs);
     }

@@ -51,7 +51,10 @@ pub fn tasks(all: &mut impl Visitor) -> Result<(), Error> {
     all.visit("group", &PermutationGroup::symmetric(n(5), n(5))?)?;
     all.visit("group --group A5", &PermutationGroup::alternating(n(5))?)?;
     all.visit("group --group S12 --max-moved 3", &PermutationGroup::symmetric(n(12), n(3))?)?;
-    all.visit("group --group A4_x_Z5", &Group::new(black_box(&[Factor::Alternating(4), Factor::Cyclic(5)][..]))?)?;
+    all.visit(
+        "group --group A4_x_Z5",
+        &Group::new(black_box(&[Factor::Alternating(4), Factor::Cyclic(5)][..]))?,
+    )?;
     all.visit("even_pairs", &EvenPairs)?;
     all.visit("cycle_navigation", &CycleNavigation)?;
     all.visit("modular_arithmetic", &ModularArithmetic::new(n(5))?)?;

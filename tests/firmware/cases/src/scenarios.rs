@@ -40,7 +40,9 @@ fn masks() -> Outcome {
 
         let mut tokens = [7_u16; 300];
         let tokens = black_box(&mut tokens[..]);
-        codec.draw(frames, codebooks, &mut stream(Purpose::CodecMask), spans)?.apply_in_place(tokens, codebooks, 1)?;
+        codec
+            .draw(frames, codebooks, &mut stream(Purpose::CodecMask), spans)?
+            .apply_in_place(tokens, codebooks, 1)?;
         let target = black_box(SpanMasking { overlap: index % 2 == 1, ..SpanMasking::DEFAULT });
         target.draw(frames, &mut stream(Purpose::SpanMask), spans)?.apply_in_place(tokens, codebooks, 2)?;
         sum = with(sum, tokens.iter().map(|&token| token.into()));
@@ -51,7 +53,8 @@ fn masks() -> Outcome {
 fn sampling() -> Outcome {
     let (mut samples, mut index, mut scratch) = ([Sample::default(); 104], [0; 208], [0; 208]);
     for (number, sample) in (0..12).zip(&mut samples) {
-        *sample = Sample { weight: f64::from(number + 1), ..Sample::new(number * number % 5 % 3, number % 2) };
+        *sample =
+            Sample { weight: f64::from(number + 1), ..Sample::new(number * number % 5 % 3, number % 2) };
     }
     let (index, scratch) = black_box((&mut index[..], &mut scratch[..]));
     let mut set = SampleSet::with_room(black_box(3), black_box(12), black_box(&mut samples[..]), index)?;
@@ -78,7 +81,13 @@ fn sampling() -> Outcome {
     }
     let (lists, mut batch) = (view.class_lists(scratch)?, [0; 6]);
     for number in 0..10 {
-        black_box(ClassBatches { classes: 2, per_class: 3 }).at(lists, SEED, 3, number, black_box(&mut batch[..]))?;
+        black_box(ClassBatches { classes: 2, per_class: 3 }).at(
+            lists,
+            SEED,
+            3,
+            number,
+            black_box(&mut batch[..]),
+        )?;
         sum = with(sum, batch);
     }
 

@@ -41,7 +41,13 @@ fn prove_scenarios() {
 
 /// What the scenarios leave out.
 #[unsafe(no_mangle)]
-fn prove_the_rest(set: &mut SampleSet, map: IndexMap, mask: Mask, ids: &[u32], out: &mut [u32]) -> Result<(), Error> {
+fn prove_the_rest(
+    set: &mut SampleSet,
+    map: IndexMap,
+    mask: Mask,
+    ids: &[u32],
+    out: &mut [u32],
+) -> Result<(), Error> {
     any((runs(ids).count(), PhoneKind::of(any(""), any(&[""][..])), set.cell(any(0), any(0))));
     any(Clipping { length: 1, factor: 1 }).draw(any(0), &mut Given(ids))?;
     mask.apply(ids, any(1), 0, out)?;
