@@ -121,16 +121,13 @@ fn packing(outcomes: u32) -> (u32, u32) {
 /// The largest power of two, up to 32, for which that many draws together keep the bias bound.
 #[inline(always)]
 fn draws_per_word(outcomes: u32) -> u32 {
-    // Together they may have 2^16 outcomes, or 2^32 for a power of two, which has no bias.
-    let exact = u32::from(outcomes & outcomes.wrapping_sub(1) == 0);
-    match outcomes {
-        ..=2 => 32,
-        3..=4 => 8 << exact,
-        5..=16 => 4 << exact,
-        17..=256 => 2 << exact,
-        257..=NARROW => 1 << exact,
-        _ => 1,
+    // Squaring must not pass 2^16, or 2^32 for a power of two, which has no bias and wraps to 0 there.
+    let limit = if outcomes & outcomes.wrapping_sub(1) == 0 { 1 << 16 } else { 1 << 8 };
+    let (mut draws, mut joint) = (1, outcomes);
+    while draws < 32 && joint.wrapping_sub(1) < limit {
+        (draws, joint) = (2 * draws, joint.wrapping_mul(joint));
     }
+    draws
 }
 
 /// A generator of single words or of vectors.
