@@ -13,7 +13,7 @@ fn model_checksum(config: &serde_json::Value, indices: std::ops::Range<u64>) -> 
         let pairs = tokens.iter().zip(labels).flat_map(|(&token, label)| [token, label]);
         for word in pairs.chain([tokens.len() as i64]) {
             let word = if word == model::IGNORED { 0xFFFF_FFFF } else { word as u64 };
-            sum = (((sum << 13 | sum >> 19) % (1 << 32) ^ word) * 0x9E37_79B1) % (1 << 32);
+            sum = ((((sum << 13 | sum >> 19) % (1 << 32)) ^ word) * 0x9E37_79B1) % (1 << 32);
         }
     }
     format!("{sum:#010x}\n")
