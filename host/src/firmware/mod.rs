@@ -40,9 +40,9 @@ pub fn add_examples(
         token: token as u32,
         label: if label == i32::IGNORED { IGNORED } else { label as u32 },
     };
-    let mut batch = Batch::default();
-    for first in (0..indices.count()).step_by(task.block_rows()) {
-        let block = indices.part(first, task.block_rows() as u64);
+    let (mut batch, rows) = (Batch::default(), task.block_rows::<i32>());
+    for first in (0..indices.count()).step_by(rows) {
+        let block = indices.part(first, rows as u64);
         task.refill(&mut batch, block, 1)?;
         for (tokens, labels) in batch.rows() {
             sum = sum.with_example(tokens.iter().zip(labels).map(step));

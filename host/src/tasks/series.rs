@@ -82,7 +82,7 @@ impl Task {
     }
 
     /// How many rows stay in the cache together.
-    pub(super) fn block_rows<T>(&self) -> usize {
+    pub(crate) fn block_rows<T>(&self) -> usize {
         match (1 << 15) / (self.width() * size_of::<T>()) {
             0 if self.width() > 1 << 20 => 1,
             rows => rows.max(1).next_multiple_of(16),
