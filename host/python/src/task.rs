@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use numpy::PyArray1;
-use pyo3::exceptions::{PyIndexError, PyTypeError};
+use pyo3::exceptions::{PyIndexError, PyOverflowError, PyTypeError};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
@@ -139,10 +139,14 @@ impl Task {
     }
 
     /// One example: `input_ids` and `label_ids` as int64 arrays with no padding.
-    fn __getitem__<'py>(&self, py: Python<'py>, index: i128) -> Result<Bound<'py, PyDict>> {
+    fn __getitem__<'py>(&self, py: Python<'py>, index: &Bound<'py, PyAny>) -> Result<Bound<'py, PyDict>> {
         let count = self.inner.count();
-        let place = if index < 0 { index + i128::from(count.unwrap_or(0)) } else { index };
-        let Some(place) = u64::try_from(place).ok().filter(|&place| place < count.unwrap_or(u64::MAX)) else {
+        let place = match index.extract::<u64>() {
+            Ok(place) => Some(place),
+            Err(error) if !error.is_instance_of::<PyOverflowError>(py) => return Err(error.into()),
+            Err(_) => index.extract().ok().and_then(|from_end| count?.checked_add_signed(from_end)),
+        };
+        let Some(place) = place.filter(|&place| place < count.unwrap_or(u64::MAX)) else {
             return Err(PyIndexError::new_err(format!("the task has no example {index}")).into());
         };
         let batch = self.inner.batch::<i64>(place..place + 1)?;
