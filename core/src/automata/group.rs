@@ -46,7 +46,12 @@ impl Factor {
         match self {
             Self::Cyclic(n) => (left + right).checked_sub(n).unwrap_or(left + right),
             Self::Symmetric(_) => Permutation::of_rank(left).after_rank(right).rank(),
-            Self::Alternating(_) => Permutation::IDENTITY.after_even(left).after_even(right).rank() / 2,
+            Self::Alternating(_) => {
+                Permutation::of_rank(Permutation::even_rank(left))
+                    .after_rank(Permutation::even_rank(right))
+                    .rank()
+                    / 2
+            }
         }
     }
 }

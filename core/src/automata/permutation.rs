@@ -78,26 +78,24 @@ impl Permutation {
         Self::IDENTITY.after_rank(rank)
     }
 
-    /// `self ∘ g`, where `g` has this rank.
-    #[inline(always)]
-    pub(super) fn after_rank(self, rank: u32) -> Self {
-        self.after_digits(rank, false)
-    }
-
-    /// `self ∘ g`, where `g` has this place among the even permutations.
-    #[inline(always)]
-    pub(super) fn after_even(self, place: u32) -> Self {
-        self.after_digits(2 * place, true)
-    }
-
-    /// Unranking picks items out of a sorted list. Picking them out of `self` composes as well.
+    /// The rank of the permutation that has this place among the even ones.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn after_digits(self, rank: u32, make_even: bool) -> Self {
-        let (mut pool, mut picked, mut higher, mut inversions) = (self.0, 0, 0, 0);
+    pub(super) fn even_rank(place: u32) -> u32 {
+        // A rank's digits add up to its inversions. Written in the quotients by the place values, that
+        // sum has an odd multiple of only every second one, and the last digit evens it out.
+        let rank = 2 * place;
+        rank + (rank / 3_628_800 + rank / 40_320 + rank / 720 + rank / 24 + rank / 2) % 2
+    }
+
+    /// `self ∘ g`, where `g` has this rank.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn after_rank(self, rank: u32) -> Self {
+        // Unranking picks items out of a sorted list. Picking them out of `self` composes as well.
+        let (mut pool, mut picked, mut higher) = (self.0, 0, 0);
         for (place_value, radix) in PLACE_VALUES.iter().zip((2..SLOTS + 1).rev()) {
             let leading = rank.checked_div(*place_value).unwrap_or(0);
-            let digit = if make_even && radix == 2 { inversions % 2 } else { leading - higher * radix };
-            (higher, inversions) = (leading, inversions + digit);
+            let digit = leading - higher * radix;
+            higher = leading;
             picked = picked >> WIDTH | Self(pool).slot(digit) << (WIDTH * (SLOTS - 1));
             pool = pool & below(digit) | pool >> WIDTH & !below(digit);
         }

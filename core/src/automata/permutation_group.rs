@@ -117,7 +117,7 @@ impl Automaton for PermutationGroup {
 
     #[inline(always)]
     fn step(&self, state: Permutation, token: u32) -> Permutation {
-        if self.only_even { state.after_even(token) } else { state.after_rank(token) }
+        state.after_rank(if self.only_even { Permutation::even_rank(token) } else { token })
     }
 
     #[inline(always)]
