@@ -76,6 +76,12 @@ fn a_bad_or_exploding_pattern_is_refused_under_a_memory_cap() {
 }
 
 #[test]
+fn a_dot_costs_only_what_the_alphabet_needs() {
+    let config = json!({"name": "regex", "pattern": ".*é.{13}", "alphabet": "aé", "label_type": "state"});
+    assert_eq!(task(config).n_labels(), 1 << 14);
+}
+
+#[test]
 fn accepted_keeps_to_the_lengths_that_have_strings() {
     assert_refused(
         json!({"name": "regex", "pattern": "(01)*", "length": 5, "accepted": 0.5}),

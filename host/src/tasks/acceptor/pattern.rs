@@ -22,7 +22,7 @@ impl Acceptor {
         if pattern.len() > MAX_PATTERN {
             bail!("the pattern is longer than the limit of {MAX_PATTERN} bytes");
         }
-        let dfa = compile(pattern)?;
+        let dfa = compile(pattern, alphabet)?;
         let start = dfa.start_state(&start::Config::new().anchored(Anchored::Yes)).map_err(Error::invalid)?;
         let step = |state, token: u32| {
             Some(symbols[token as usize].bytes().fold(state, |state, byte| dfa.next_state(state, byte)))
@@ -40,7 +40,7 @@ impl Acceptor {
     }
 }
 
-fn compile(pattern: &str) -> Result<dense::DFA<Vec<u32>>> {
+fn compile(pattern: &str, alphabet: &str) -> Result<dense::DFA<Vec<u32>>> {
     let nfa = thompson::Config::new().which_captures(WhichCaptures::None).nfa_size_limit(Some(1 << 20));
     let nfa = thompson::Compiler::new().configure(nfa).build(pattern).map_err(|error| {
         match std::error::Error::source(&error) {
@@ -52,6 +52,9 @@ fn compile(pattern: &str) -> Result<dense::DFA<Vec<u32>>> {
     let config =
         dense::Config::new().match_kind(MatchKind::All).start_kind(StartKind::Anchored).accelerate(false);
     let config = config.dfa_size_limit(Some(32 << 20)).determinize_size_limit(Some(16 << 20));
+    // Without this, every `.` would bring states for all of UTF-8.
+    let unused = (0..=u8::MAX).filter(|byte| !alphabet.as_bytes().contains(byte));
+    let config = unused.fold(config, |config, byte| config.quit(byte, true));
     dense::Builder::new().configure(config).build_from_nfa(&nfa).map_err(|error| {
         match error.is_size_limit_exceeded() {
             true => Error::invalid(TOO_LARGE),
