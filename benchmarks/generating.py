@@ -49,6 +49,8 @@ CASES: list[tuple[Config, tuple[int, int]]] = [
     (S5_ALL, (1, 1_000_000)),
     *((S5 | {"n": n}, USUAL) for n in [8, 12]),
     ({"name": "group", "group": "S12"}, USUAL),
+    ({"name": "group", "group": "S6_x_Z7"}, USUAL),
+    ({"name": "group", "group": "S9", "max_moved": 2}, USUAL),
 ]
 
 
@@ -120,6 +122,10 @@ def name(config: Config) -> str:
     )
 
 
+def times(ratio: float) -> str:
+    return f"{ratio:.{1 if ratio >= 1 else 2}f}×"
+
+
 def batches() -> Iterator[list[str]]:
     for config, shape in CASES:
         task = Task(**config, length=shape[1], seed=0)
@@ -130,7 +136,7 @@ def batches() -> Iterator[list[str]]:
                 rust_rate(config, shape, dtype),
                 python_rate(task, shape, dtype),
             )
-            row += [f"{peer:.0f}", f"{rust / peer:.1f}×", f"{python / peer:.1f}×"]
+            row += [f"{peer:.0f}", times(rust / peer), times(python / peer)]
         yield row
 
 

@@ -43,16 +43,12 @@ impl Factor {
     #[cfg_attr(target_os = "none", inline(never))]
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn multiply(self, left: u32, right: u32) -> u32 {
-        match self {
-            Self::Cyclic(n) => (left + right).checked_sub(n).unwrap_or(left + right),
-            Self::Symmetric(_) => Permutation::of_rank(left).after_rank(right).rank(),
-            Self::Alternating(_) => {
-                Permutation::of_rank(Permutation::even_rank(left))
-                    .after_rank(Permutation::even_rank(right))
-                    .rank()
-                    / 2
-            }
-        }
+        let (left, right, halving) = match self {
+            Self::Cyclic(n) => return (left + right).checked_sub(n).unwrap_or(left + right),
+            Self::Symmetric(_) => (left, right, 0),
+            Self::Alternating(_) => (Permutation::even_rank(left), Permutation::even_rank(right), 1),
+        };
+        Permutation::of_rank(left).after_rank(right).rank() >> halving
     }
 }
 
