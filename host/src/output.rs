@@ -1,18 +1,36 @@
 //! An output that appears whole or not at all.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{self, Path, PathBuf};
+use std::sync::Mutex;
 
 use tempfile::TempPath;
 
 use crate::Result;
 use crate::error::io_at;
 
+static NAMED_DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
 /// Standard output, or a file that takes its name only when [`finish`](Self::finish) succeeds.
 ///
 /// Until then, whatever had that name is untouched, so the output may also be the input. Writes
 /// are not buffered, and their errors name the file.
+///
+/// ```
+/// use std::io::Write;
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("rows.txt");
+/// let mut output = seqmill::Output::create(Some(&path))?;
+/// output.write_all(b"a row\n")?;
+/// assert!(!path.exists());
+/// output.finish()?;
+/// assert!(path.exists());
+/// # Ok::<(), seqmill::Error>(())
+/// ```
 pub struct Output {
     file: File,
     name: String,
@@ -29,7 +47,7 @@ impl Output {
     /// Opens `path`, or standard output for none or `-`. Devices and pipes are written directly.
     pub fn create(path: Option<&Path>) -> Result<Self> {
         let Some(path) = path.filter(|path| *path != "-") else {
-            return Ok(Self { file: standard_output()?, name: "standard output".into(), draft: None });
+            return Ok(Self { file: as_file(io::stdout())?, name: "standard output".into(), draft: None });
         };
         let name = path.display().to_string();
         let (file, draft) = open(path).map_err(|cause| io_at(&name, cause))?;
@@ -42,6 +60,8 @@ impl Output {
     }
 
     /// Gives the file its name. Dropping an output without this discards it.
+    ///
+    /// A file that replaces another is first flushed to the disk, so that a power cut leaves one of them.
     pub fn finish(self) -> Result<()> {
         let Some(draft) = self.draft else { return Ok(()) };
         Ok(publish(self.file, draft).map_err(|cause| io_at(self.name, cause))?)
@@ -69,7 +89,8 @@ fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
     if old.is_some() {
         // Also for a regular file, so that one which is protected from writing stays so.
         let file = OpenOptions::new().append(true).open(path)?;
-        if !file.metadata()?.is_file() || path.starts_with("/dev/fd") || path == "/dev/stdout" {
+        let descriptors = ["/dev/fd", "/dev/stdout", "/dev/stderr", "/proc/self/fd"];
+        if !file.metadata()?.is_file() || descriptors.iter().any(|name| path.starts_with(name)) {
             return Ok((file, None));
         }
     }
@@ -82,12 +103,20 @@ fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
         }
     };
     if let Some(old) = old {
+        // The permissions are meant for these two. Only root may give a file away, so each is tried alone.
+        #[cfg(unix)]
+        for (owner, group) in [(None, Some(old.gid())), (Some(old.uid()), None)] {
+            fchown(&file, owner, group).ok();
+        }
         file.set_permissions(old.permissions())?;
     }
     Ok((file, Some(Draft { target, path })))
 }
 
 fn publish(file: File, draft: Draft) -> io::Result<()> {
+    if fs::metadata(&draft.target).is_ok_and(|old| old.len() > 0) {
+        file.sync_all()?;
+    }
     let path = match draft.path {
         Some(path) => path,
         None => beside(&draft.target, |path| unnamed::link(&file, path))?.1,
@@ -119,16 +148,45 @@ fn folder(file: &Path) -> &Path {
 /// Runs `make` on an unused name in the folder of `target`.
 fn beside<T>(target: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Result<(T, TempPath)> {
     let mut names = tempfile::Builder::new();
-    Ok(names.prefix(".seqmill-").suffix(".partial").make_in(folder(target), make)?.into_parts())
+    let (made, path) = names.prefix(".seqmill-").suffix(".partial").make_in(folder(target), make)?.into_parts();
+    let mut named = NAMED_DRAFTS.lock().unwrap();
+    named.retain(|path| path.exists());
+    named.push(path.to_path_buf());
+    Ok((made, path))
 }
 
-fn standard_output() -> io::Result<File> {
-    // `Stdout` would search every block for its last line break.
-    #[cfg(unix)]
-    let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned();
-    #[cfg(windows)]
-    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned();
-    Ok(handle?.into())
+/// Removes the drafts that have names. A signal handler may call it.
+#[cfg(feature = "cli")]
+pub(crate) fn discard_drafts() {
+    for path in NAMED_DRAFTS.try_lock().iter().flat_map(|paths| paths.iter()) {
+        // The standard library would allocate for a path of a few hundred bytes.
+        #[cfg(unix)]
+        nix::unistd::unlink(path).ok();
+        #[cfg(not(unix))]
+        fs::remove_file(path).ok();
+    }
+}
+
+/// A nameless file that holds `start` and then all of `rest`, for a stream that must be read at any offset.
+pub(crate) fn temporary_copy(start: &[u8], rest: &mut impl Read) -> io::Result<File> {
+    // Apart from `start`, the kernel can move the bytes by itself.
+    let copy = tempfile::tempfile().and_then(|mut copy| {
+        copy.write_all(start)?;
+        io::copy(rest, &mut copy).and(Ok(copy))
+    });
+    let folder = tempfile::env::temp_dir();
+    copy.map_err(|cause| io_at(format_args!("copying it to {} (TMPDIR)", folder.display()), cause))
+}
+
+/// A standard stream as a file. `Stdout` would search every block for its last line break.
+#[cfg(unix)]
+pub(crate) fn as_file(stream: impl std::os::fd::AsFd) -> io::Result<File> {
+    Ok(stream.as_fd().try_clone_to_owned()?.into())
+}
+
+#[cfg(windows)]
+pub(crate) fn as_file(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> {
+    Ok(stream.as_handle().try_clone_to_owned()?.into())
 }
 
 #[cfg(target_os = "linux")]

@@ -31,9 +31,9 @@ pub fn in_order<Buffer: Default + Send>(
     mut take: impl FnMut(&mut Buffer) -> Result<()>,
 ) -> Result<()> {
     let threads = parts.min(threads as u64) as usize;
+    let mut own = Buffer::default();
     if threads <= 1 {
-        let mut buffer = Buffer::default();
-        return (0..parts).try_for_each(|part| make(part, &mut buffer).and_then(|()| take(&mut buffer)));
+        return (0..parts).try_for_each(|part| make(part, &mut own).and_then(|()| take(&mut own)));
     }
     thread::scope(|scope| {
         let make = &make;
@@ -41,15 +41,20 @@ pub fn in_order<Buffer: Default + Send>(
         for first in 0..threads as u64 {
             let (give_back, emptied) = sync_channel(2);
             let (hand_over, made) = sync_channel(2);
-            thread::Builder::new().spawn_scoped(scope, move || {
+            let worker = thread::Builder::new().spawn_scoped(scope, move || {
                 let buffers = [Buffer::default(), Buffer::default()].into_iter().chain(emptied);
                 (first..parts).step_by(threads).zip(buffers).all(|(part, mut buffer)| {
                     hand_over.send(make(part, &mut buffer).map(|()| buffer)).is_ok()
                 })
-            })?;
-            workers.push((made, give_back));
+            });
+            workers.push(worker.is_ok().then_some((made, give_back)));
         }
-        for (_, (made, give_back)) in (0..parts).zip(workers.iter().cycle()) {
+        for (part, worker) in (0..parts).zip(workers.iter().cycle()) {
+            // A thread that cannot start, as under a memory cap, leaves its parts to this one.
+            let Some((made, give_back)) = worker else {
+                make(part, &mut own).and_then(|()| take(&mut own))?;
+                continue;
+            };
             // A worker hangs up early only by panicking, and the scope passes that on.
             let Ok(buffer) = made.recv() else { break };
             let mut buffer = buffer?;

@@ -71,7 +71,7 @@ impl Sandbox {
 
     /// Runs the command as if the disk were full once a file reaches a few kilobytes.
     pub fn run_on_full_disk(&self, arguments: &str) -> Run {
-        self.shell(&format!("trap '' XFSZ; ulimit -f 8; exec \"$SEQMILL\" {arguments}"))
+        self.shell(&format!("ulimit -f 8; exec \"$SEQMILL\" {arguments}"))
     }
 }
 

@@ -15,6 +15,9 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 
+#[global_allocator]
+static ALLOCATOR: seqmill::cli::Allocator = seqmill::cli::Allocator;
+
 /// Runs the `seqmill` command and returns its exit status.
 #[pyfunction]
 fn run_command(py: Python, arguments: Vec<OsString>) -> u8 {

@@ -1,5 +1,3 @@
-use std::io::{Write, stdout};
-
 use seqmill_core::firmware::Checksum;
 
 use super::task_args::{SeriesArgs, TaskArgs};
@@ -36,6 +34,6 @@ impl Args {
             Ok(())
         })?;
         drop(bar);
-        Ok(writeln!(stdout(), "{sum:#010x}")?)
+        super::print(format_args!("{sum:#010x}\n"))
     }
 }

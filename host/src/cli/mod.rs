@@ -1,5 +1,6 @@
 //! The `seqmill` command.
 
+mod abrupt;
 mod balance;
 mod checksum;
 mod decode;
@@ -8,20 +9,22 @@ mod generate;
 mod inspect;
 mod label;
 mod mask;
+mod progress;
 mod score;
 mod shuffle;
 mod task_args;
 mod tasks;
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::error::bail;
+pub use self::abrupt::Allocator;
+use self::progress::{progress, seed_or_random};
 use crate::tasks::Entry;
-use crate::{Result, Shard};
+use crate::{Error, Output, Result};
 
 /// Fast, reproducible training data for sequence models.
 #[derive(Parser)]
@@ -47,7 +50,10 @@ enum Command {
 }
 
 /// Runs the command with these arguments, the program's name first, and returns its exit status.
+///
+/// It is meant to be all that a process does: it takes over the signals that end one.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    abrupt::prepare();
     let arguments: Vec<_> = arguments.into_iter().collect();
     let task = arguments.iter().find_map(|argument| Entry::named(argument.to_str()?).ok());
     let matches = task_args::add_help(Cli::command(), task).try_get_matches_from(arguments);
@@ -65,50 +71,35 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             Command::Shuffle(args) => args.run(),
             Command::Decode(args) => args.run(),
         },
-        Err(usage) => {
+        Err(usage) if usage.use_stderr() => {
             usage.print().ok();
             return usage.exit_code() as u8;
         }
+        Err(help) => help.print().map_err(|cause| Error::from(cause).at("standard output")),
     };
     match result {
         Err(error) if !error.is_closed_pipe() => {
             tell(format_args!("error: {error}"));
             1
         }
-        _ => 0,
+        _ => {
+            progress::tell_seed();
+            0
+        }
     }
 }
 
 /// Prints a line on standard error. Unlike `eprintln!`, it does not panic when that is closed.
-fn tell(message: impl std::fmt::Display) {
+fn tell(message: impl Display) {
     writeln!(io::stderr(), "{message}").ok();
 }
 
+/// Prints on standard output.
+fn print(text: impl Display) -> Result<()> {
+    Ok(Output::create(None)?.write_all(text.to_string().as_bytes())?)
+}
+
 /// Prints a result for people, or as one line of JSON.
-fn report(result: &(impl std::fmt::Display + serde::Serialize), json: bool) -> Result<()> {
-    let text = if json { format!("{}\n", crate::json!(result)) } else { result.to_string() };
-    Ok(io::stdout().write_all(text.as_bytes())?)
-}
-
-/// The given seed, or a new one that is reported. Shards must agree, so they need a given one.
-fn seed_or_random(seed: Option<u64>, shard: Shard) -> Result<u64> {
-    if let Some(seed) = seed {
-        return Ok(seed);
-    }
-    if shard != Shard::WHOLE {
-        bail!("--shard needs --seed, so that all shards draw from the same data");
-    }
-    let seed = crate::random_seed()?;
-    tell(format_args!("no seed given; repeat this run with --seed {seed}"));
-    Ok(seed)
-}
-
-/// A bar that counts `unit`s on standard error, if that is a terminal.
-fn progress(total: Option<u64>, unit: &'static str) -> ProgressBar {
-    let (bar, template) = match total {
-        Some(total) => (ProgressBar::new(total), "{wide_bar} {human_pos}/{human_len} {msg}, {eta} left"),
-        None => (ProgressBar::no_length(), "{spinner} {human_pos} {msg} in {elapsed}"),
-    };
-    let style = ProgressStyle::with_template(template).expect("the template is valid");
-    bar.with_style(style).with_message(unit).with_finish(ProgressFinish::AndClear)
+fn report(result: &(impl Display + serde::Serialize), json: bool) -> Result<()> {
+    if json { print(format_args!("{}\n", crate::json!(result))) } else { print(result) }
 }

@@ -1,5 +1,4 @@
 use std::fmt::Write as _;
-use std::io::Write;
 
 use crate::Result;
 use crate::tasks::Entry;
@@ -17,7 +16,7 @@ impl Args {
             Some(name) => Entry::named(&name)?.to_string(),
             None => listing(),
         };
-        Ok(std::io::stdout().write_all(text.as_bytes())?)
+        super::print(text)
     }
 }
 

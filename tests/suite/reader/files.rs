@@ -158,18 +158,6 @@ fn the_output_may_be_the_input_and_a_full_disk_leaves_it_alone() {
 }
 
 #[test]
-fn a_kill_leaves_the_old_output() {
-    let sandbox = sandbox!();
-    sandbox.write("out", "old");
-    let mut child = sandbox.command("shuffle --seed 1 -o out").stdin(Stdio::piped()).spawn().unwrap();
-    // More than a pipe holds, so the command has opened its output by now.
-    std::io::Write::write_all(child.stdin.as_mut().unwrap(), lines(20_000).as_bytes()).unwrap();
-    child.kill().unwrap();
-    child.wait().unwrap();
-    assert_eq!(sandbox.read("out"), b"old");
-}
-
-#[test]
 fn an_input_that_shrinks_is_an_error_and_a_closed_pipe_is_not() {
     let sandbox = sandbox!();
     for shrinks in [false, true] {

@@ -6,6 +6,7 @@ use std::path::{self, Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use crate::error::{bail, io_at};
+use crate::output::{as_file, temporary_copy};
 use crate::text::lines::{self, SIGNATURE_BYTES};
 use crate::{Error, Result};
 
@@ -28,7 +29,7 @@ impl Input {
     pub fn open(path: &Path, keep_open: bool) -> Result<Self> {
         let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
         let open = || -> Result<_> {
-            let mut file = if path == "-" { standard_input()? } else { File::open(path)? };
+            let mut file = if path == "-" { as_file(io::stdin())? } else { File::open(path)? };
             let metadata = file.metadata()?;
             if metadata.is_dir() {
                 bail!("this is a folder; name the files in it");
@@ -78,12 +79,10 @@ fn spool(mut pipe: File) -> Result<File> {
     let mut start = Vec::new();
     (&mut pipe).take(SIGNATURE_BYTES as u64).read_to_end(&mut start)?;
     lines::check_start(&start)?;
-    let copy = tempfile::tempfile().and_then(|mut copy| {
-        io::copy(&mut io::Cursor::new(start).chain(pipe), &mut copy)?;
-        Ok(copy)
-    });
-    let folder = tempfile::env::temp_dir();
-    Ok(copy.map_err(|cause| io_at(format_args!("copying it to {} (TMPDIR)", folder.display()), cause))?)
+    // The writer then runs further ahead, and the two take turns less often.
+    #[cfg(target_os = "linux")]
+    nix::fcntl::fcntl(&pipe, nix::fcntl::F_SETPIPE_SZ(1 << 20)).ok();
+    Ok(temporary_copy(&start, &mut pipe)?)
 }
 
 fn times(metadata: &Metadata) -> [u64; 2] {
@@ -114,12 +113,4 @@ fn read_at(file: &File, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-fn standard_input() -> io::Result<File> {
-    #[cfg(unix)]
-    let handle = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
-    #[cfg(windows)]
-    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned();
-    Ok(handle?.into())
 }
