@@ -1,17 +1,16 @@
 """Weights that balance a labelled set, and draws from it. Draw `i` depends on the seed, the epoch and `i` alone."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import to_numpy
-from ._native import ClassSampler, balance, draw_weighted, random_seed, weight_table
+from ._native import ClassSampler, balance, draw_weighted, factorize, random_seed, weight_table
 
 __all__ = ["ClassBatches", "WeightedSampler", "balanced_weights"]
-
-_Labels = tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float64]]
 
 
 def balanced_weights(
@@ -29,7 +28,9 @@ def balanced_weights(
         temperature: A class of `n` examples gets a share in proportion to `n ** (1 / temperature)`.
         weights: What the examples weigh to begin with. A weight of 0 leaves one out.
     """
-    return balance(_labels(classes, groups, weights), temperature, groups is not None)
+    group_ids = None if groups is None else _ids(groups, "groups")
+    masses = None if weights is None else _weights(weights)
+    return balance(_ids(classes, "classes"), group_ids, masses, temperature)
 
 
 class _Series:
@@ -81,12 +82,12 @@ class ClassBatches(_Series):
         self, classes: ArrayLike, classes_per_batch: int, per_class: int, seed: int | None = None
     ) -> None:
         super().__init__(seed)
-        self._settings = _labels(classes, None, None), classes_per_batch, per_class
+        self._settings = _ids(classes, "classes"), classes_per_batch, per_class
         self._native = ClassSampler(*self._settings)
 
     def __len__(self) -> int:
         """The number of examples."""
-        return len(self._settings[0][0])
+        return len(self._settings[0])
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_native": None}
@@ -126,24 +127,25 @@ def _is_missing(label: object) -> bool:
 
 def _ids(values: ArrayLike, name: str) -> NDArray[np.uint32]:
     """Ids in the labels' sorted order."""
+    if isinstance(values, list | tuple) and values and isinstance(values[0], str):
+        # NumPy would be slow, and would turn a NaN among them into the text "nan".
+        return _ranks(values, name)
     labels = _column(values, name)
-    if labels.dtype.kind in "biu" and len(labels) and labels.min() >= 0 and labels.max() < 2**32 - 1:
-        return labels.astype(np.uint32)
+    if labels.dtype.kind in "biu" and len(labels):
+        # Unlike the smallest and the largest, the bits that are set take one pass.
+        if 0 <= int(np.bitwise_or.reduce(labels)) < 2**32 - 1:
+            return labels.astype(np.uint32)
+        return np.unique(labels, return_inverse=True)[1].astype(np.uint32)
+    return _ranks(labels.tolist(), name)
+
+
+def _ranks(labels: Sequence[Any], name: str) -> NDArray[np.uint32]:
     # Hashing text is several times faster than sorting it.
-    items = labels.tolist()
-    distinct = set(items)
-    if missing := {label for label in distinct if _is_missing(label)}:
-        row = next(row for row, label in enumerate(items) if label in missing)
-        raise ValueError(f"{name}: row {row} has no label, but {items[row]!r}")
-    ranks = {label: rank for rank, label in enumerate(sorted(distinct))}
-    return np.fromiter(map(ranks.__getitem__, items), np.uint32, len(items))
-
-
-def _labels(classes: ArrayLike, groups: ArrayLike | None, weights: ArrayLike | None) -> _Labels:
-    class_ids = _ids(classes, "classes")
-    group_ids = np.zeros_like(class_ids) if groups is None else _ids(groups, "groups")
-    masses = np.ones(len(class_ids)) if weights is None else _weights(weights)
-    for name, size in ("groups", len(group_ids)), ("weights", len(masses)):
-        if size != len(class_ids):
-            raise ValueError(f"there are {size} {name} for {len(class_ids)} examples")
-    return class_ids, group_ids, masses
+    distinct, ids = factorize(labels)
+    for number, label in enumerate(distinct):
+        if _is_missing(label):
+            raise ValueError(f"{name}: row {np.argmax(ids == number)} has no label, but {label!r}")
+    if any(isinstance(label, str) for label in distinct):
+        distinct = [label if isinstance(label, str) else str(label) for label in distinct]
+    ranks = {label: rank for rank, label in enumerate(sorted(set(distinct)))}
+    return np.array([ranks[label] for label in distinct], np.uint32).take(ids)

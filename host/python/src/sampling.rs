@@ -1,10 +1,11 @@
 //! The native half of `seqmill.sampling`.
 
 use numpy::prelude::*;
-use numpy::{PyArray1, PyArrayDyn, PyReadonlyArray1};
+use numpy::{Element, PyArray1, PyArrayDyn, PyReadonlyArray1};
 use pyo3::prelude::*;
-use seqmill::core::sampling::{Balance, ClassBatches, Sample, WeightTable};
-use seqmill::sampling::{self, LabelledSet};
+use pyo3::types::{PyDict, PyList};
+use seqmill::core::sampling::{ClassBatches, WeightTable};
+use seqmill::sampling::{self, Columns};
 
 use crate::convert::{Result, Whole, invalid};
 use crate::memory::empty;
@@ -13,23 +14,37 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(weight_table, module)?)?;
     module.add_function(wrap_pyfunction!(draw_weighted, module)?)?;
     module.add_function(wrap_pyfunction!(balance, module)?)?;
+    module.add_function(wrap_pyfunction!(factorize, module)?)?;
     module.add_class::<ClassSampler>()
 }
 
 /// The seed, the epoch, the first index and the step.
 type Series = (Whole, Whole<u32>, Whole, Whole);
-/// Each sample's class, group and weight.
-type Labels<'py> = (PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, f64>);
+
+fn items<'a, T: Element>(array: &'a PyReadonlyArray1<T>) -> Result<&'a [T]> {
+    array.as_slice().map_err(invalid)
+}
+
+/// A new array, which `fill` fills without the GIL.
+fn filled<'py, T: Element + bytemuck::Pod>(
+    py: Python<'py>,
+    shape: &[usize],
+    fill: impl FnOnce(&mut [T]) -> seqmill::Result<()> + Send,
+) -> Result<Bound<'py, PyArrayDyn<T>>> {
+    let result = empty(py, shape)?;
+    let mut writable = result.readwrite();
+    let out = writable.as_slice_mut().map_err(invalid)?;
+    py.detach(|| fill(out))?;
+    Ok(result)
+}
 
 /// The slots of a table. As an array they can be pickled.
 #[pyfunction]
 fn weight_table<'py>(py: Python<'py>, weights: PyReadonlyArray1<f64>) -> Result<Bound<'py, PyArrayDyn<u64>>> {
-    let weights = weights.as_slice().map_err(invalid)?;
-    let (table, scratch) = (empty::<u64>(py, &[weights.len()])?, empty::<u32>(py, &[weights.len()])?);
-    let (mut slots, mut scratch) = (table.readwrite(), scratch.readwrite());
-    let (slots, scratch) = (slots.as_slice_mut().map_err(invalid)?, scratch.as_slice_mut().map_err(invalid)?);
-    py.detach(|| WeightTable::build(weights, slots, scratch).map(drop))?;
-    Ok(table)
+    let weights = items(&weights)?;
+    let mut scratch = empty::<u32>(py, &[weights.len()])?.readwrite();
+    let scratch = scratch.as_slice_mut().map_err(invalid)?;
+    filled(py, &[weights.len()], |slots| Ok(WeightTable::build(weights, slots, scratch).map(drop)?))
 }
 
 #[pyfunction]
@@ -39,29 +54,41 @@ fn draw_weighted<'py>(
     series: Series,
     size: Whole<usize>,
 ) -> Result<Bound<'py, PyArrayDyn<i64>>> {
-    let (table, result) =
-        (WeightTable::from_slots(slots.as_slice().map_err(invalid)?)?, empty(py, &[size.0])?);
-    let ((seed, epoch, start, step), mut writable) = (series, result.readwrite());
-    let out = writable.as_slice_mut().map_err(invalid)?;
-    py.detach(|| sampling::draw_weighted(table, seed.0, epoch.0, start.0, step.0, out));
-    Ok(result)
-}
-
-fn labelled((classes, groups, weights): Labels) -> LabelledSet<'static> {
-    let labels = classes.as_array().into_iter().zip(groups.as_array()).zip(weights.as_array());
-    let samples = labels.map(|((&class, &group), &weight)| Sample { weight, ..Sample::new(class, group) });
-    LabelledSet { samples: samples.collect(), map: None }
+    let (table, (seed, epoch, start, step)) = (WeightTable::from_slots(items(&slots)?)?, series);
+    filled(py, &[size.0], |out| {
+        sampling::draw_weighted(table, seed.0, epoch.0, start.0, step.0, out);
+        Ok(())
+    })
 }
 
 #[pyfunction]
 fn balance<'py>(
     py: Python<'py>,
-    labels: Labels,
+    classes: PyReadonlyArray1<u32>,
+    groups: Option<PyReadonlyArray1<u32>>,
+    weights: Option<PyReadonlyArray1<f64>>,
     temperature: f64,
-    groups: bool,
-) -> Result<Bound<'py, PyArray1<f64>>> {
-    let set = labelled(labels);
-    Ok(PyArray1::from_vec(py, py.detach(|| set.balanced_weights(Balance { temperature, groups }))?))
+) -> Result<Bound<'py, PyArrayDyn<f64>>> {
+    let columns = Columns {
+        classes: items(&classes)?,
+        groups: groups.as_ref().map(items).transpose()?,
+        weights: weights.as_ref().map(items).transpose()?,
+    };
+    filled(py, &[classes.len()], |out| columns.balance(temperature, out))
+}
+
+/// The distinct labels in the order in which they first come, and each label's place among them.
+#[pyfunction]
+fn factorize<'py>(labels: Bound<'py, PyAny>) -> PyResult<(Bound<'py, PyList>, Bound<'py, PyArray1<u32>>)> {
+    let (places, mut ids) = (PyDict::new(labels.py()), Vec::with_capacity(labels.len()?));
+    for label in labels.try_iter()? {
+        let label = label?;
+        ids.push(match places.get_item(&label)? {
+            Some(place) => place.extract()?,
+            None => places.set_item(label, places.len()).map(|()| places.len() as u32 - 1)?,
+        });
+    }
+    Ok((places.keys(), PyArray1::from_vec(labels.py(), ids)))
 }
 
 #[pyclass(frozen, module = "seqmill._native")]
@@ -70,11 +97,15 @@ struct ClassSampler(sampling::ClassSampler);
 #[pymethods]
 impl ClassSampler {
     #[new]
-    fn new(py: Python, labels: Labels, classes: Whole<u32>, per_class: Whole<u32>) -> Result<Self> {
-        let set = labelled(labels);
-        Ok(Self(
-            py.detach(|| set.class_sampler(ClassBatches { classes: classes.0, per_class: per_class.0 }))?,
-        ))
+    fn new(
+        py: Python,
+        labels: PyReadonlyArray1<u32>,
+        classes: Whole<u32>,
+        per_class: Whole<u32>,
+    ) -> Result<Self> {
+        let columns = Columns { classes: items(&labels)?, groups: None, weights: None };
+        let batches = ClassBatches { classes: classes.0, per_class: per_class.0 };
+        Ok(Self(py.detach(|| columns.samples().class_sampler(batches))?))
     }
 
     fn draw<'py>(
@@ -83,10 +114,7 @@ impl ClassSampler {
         series: Series,
         batches: Whole<usize>,
     ) -> Result<Bound<'py, PyArrayDyn<u32>>> {
-        let result = empty(py, &[batches.0, self.0.batch_len()])?;
-        let ((seed, epoch, start, step), mut writable) = (series, result.readwrite());
-        let out = writable.as_slice_mut().map_err(invalid)?;
-        py.detach(|| self.0.fill(seed.0, epoch.0, start.0, step.0, out))?;
-        Ok(result)
+        let ((seed, epoch, start, step), shape) = (series, [batches.0, self.0.batch_len()]);
+        filled(py, &shape, |out| self.0.fill(seed.0, epoch.0, start.0, step.0, out))
     }
 }

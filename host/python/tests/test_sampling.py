@@ -43,6 +43,16 @@ def test_weights_balance_classes_and_groups_whatever_the_gaps():
     assert seqmill.balanced_weights([0, 1, 1], weights=[0, 1, 3]).tolist() == [0, 0.25, 0.75]
 
 
+@pytest.mark.parametrize(
+    "names", [["a", "b", "c"], ["1", 2, "3"], [-5, 0, 2**40], [1, 2**31, 2**32 - 1], [0.5, 1, 2]]
+)
+def test_labels_of_any_kind_count_in_their_sorted_order(names):
+    ids = [2, 0, 1, 1, 2, 0, 0]
+    labels, expected = [names[number] for number in ids], seqmill.ClassBatches(ids, 2, 2, seed=0).draw(9)
+    for form in list, np.array:
+        assert np.array_equal(seqmill.ClassBatches(form(labels), 2, 2, seed=0).draw(9), expected)
+
+
 def test_the_command_draws_the_same_rows():
     manifest = "".join(json.dumps({"n": n, "label": label}) + "\n" for n, label in enumerate(LABELS))
 
@@ -103,6 +113,9 @@ def test_torchrun_deals_the_draws_to_its_ranks(torchrun, tmp_path):
         (lambda: seqmill.WeightedSampler([1]).draw(-1), "not a whole number"),
         (lambda: seqmill.WeightedSampler([1]).draw(10**15), "more than this machine has"),
         (lambda: seqmill.balanced_weights(["a", None]), "row 1 has no label"),
+        (lambda: seqmill.balanced_weights(["a", "b", np.nan]), "row 2 has no label"),
+        (lambda: seqmill.balanced_weights([1, 2], weights=[1, -1]), "weight 1 is negative"),
+        (lambda: seqmill.balanced_weights([]), "no weight is above 0"),
         (lambda: seqmill.balanced_weights([1.0, np.nan]), "row 1 has no label"),
         (lambda: seqmill.balanced_weights([1, 2], [1]), "1 groups for 2 examples"),
         (lambda: seqmill.ClassBatches(LABELS, 4, 1), "more classes than have examples"),

@@ -11,11 +11,14 @@
 //! # Ok::<(), seqmill::Error>(())
 //! ```
 
+mod cells;
+
 use fearless_simd::{Level, dispatch};
 use seqmill_core::sampling::{
     Balance, ClassBatches, ClassLists, IndexMap, Sample, SampleSet, View, WeightTable,
 };
 
+pub use self::cells::Columns;
 use crate::Result;
 
 /// Draws indices in proportion to their weights, each in constant time.

@@ -1,5 +1,6 @@
 //! The reading side: text utilities, shuffles and `decode`.
 
+mod balance;
 mod cntk;
 mod decode;
 mod fair;
