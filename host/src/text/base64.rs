@@ -1,17 +1,13 @@
-use std::sync::LazyLock;
+//! Base64, 32 characters at a time. The `base64` crate's vector code starts at 64 characters and leaves
+//! each field's end to a loop, which is most of the work in a table of short fields.
 
-use base64::Engine;
-use base64::engine::{self, GeneralPurposeConfig};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16, u8x32};
 
 use crate::{Error, Result};
 
-const CONFIG: GeneralPurposeConfig = GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true);
-
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-static ENGINE: LazyLock<engine::Simd> = LazyLock::new(|| engine::Simd::standard(CONFIG));
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-static ENGINE: LazyLock<engine::GeneralPurpose> =
-    LazyLock::new(|| engine::GeneralPurpose::new(&base64::alphabet::STANDARD, CONFIG));
+const CHARACTERS: usize = 32;
+const BYTES: usize = 24;
 
 /// Whether `byte` is in the standard base64 alphabet, or is `=`.
 pub const fn is_base64(byte: u8) -> bool {
@@ -22,23 +18,85 @@ pub const fn is_base64(byte: u8) -> bool {
 ///
 /// The alphabet is the standard one, padding is required and whitespace is refused. Unused bits
 /// before the padding may have any value.
+#[inline]
 pub fn decode_base64(text: &[u8], bytes: &mut Vec<u8>) -> Result<()> {
     let before = bytes.len();
-    ENGINE.decode_vec(text, bytes).map_err(|_| {
-        bytes.truncate(before);
-        Error::invalid(first_fault(text))
-    })
+    if text.len().is_multiple_of(4) && decode(text, bytes) {
+        return Ok(());
+    }
+    bytes.truncate(before);
+    Err(first_fault(text))
 }
 
-/// The library's own report depends on which end of the text its engine looks at first.
-fn first_fault(text: &[u8]) -> String {
-    if let Some(offset) = text.iter().position(|&byte| !is_base64(byte)) {
-        return format!("'{}' at offset {offset} is not base64", text[offset].escape_ascii());
+/// Decodes whole groups of four, and says whether they were valid.
+fn decode(text: &[u8], bytes: &mut Vec<u8>) -> bool {
+    dispatch!(Level::new(), simd => decode_with(simd, text, bytes))
+}
+
+#[inline(always)]
+fn decode_with<S: Simd>(simd: S, text: &[u8], bytes: &mut Vec<u8>) -> bool {
+    let padding = match text {
+        [.., b'=', b'='] => 2,
+        [.., b'='] => 1,
+        _ => 0,
+    };
+    let end = bytes.len() + text.len() / 4 * 3;
+    let mut short = [b'A'; CHARACTERS];
+    let (last, in_last) = match text.last_chunk() {
+        Some(last) => (last, CHARACTERS),
+        None => {
+            short[..text.len()].copy_from_slice(text);
+            (&short, text.len())
+        }
+    };
+    // The last block overlaps the one before, and has zeros for its padding.
+    let mut faults = u8x32::splat(simd, 0);
+    for block in text[..text.len().saturating_sub(1)].as_chunks::<CHARACTERS>().0 {
+        append(u8x32::from_slice(simd, block), bytes, &mut faults);
     }
-    match text.iter().position(|&byte| byte == b'=') {
+    bytes.truncate(end - in_last / 4 * 3);
+    let is_text = u8x32::from_fn(simd, |lane| lane as u8).simd_lt((in_last - padding) as u8);
+    append(is_text.select(u8x32::from_slice(simd, last), u8x32::splat(simd, b'A')), bytes, &mut faults);
+    bytes.truncate(end - padding);
+    faults.simd_eq(0).all_true()
+}
+
+/// Appends a block's bytes, and sets bits in `faults` for characters outside the alphabet.
+#[inline(always)]
+fn append<S: Simd>(block: u8x32<S>, bytes: &mut Vec<u8>, faults: &mut u8x32<S>) {
+    // The rows of the ASCII chart fall into five kinds, by which of their columns are in the alphabet.
+    const KIND_OF_ROW: [u8; 16] = [1, 1, 2, 4, 8, 16, 8, 16, 1, 1, 1, 1, 1, 1, 1, 1];
+    const KINDS_WITHOUT_COLUMN: [u8; 16] = [11, 3, 3, 3, 3, 3, 3, 3, 3, 3, 7, 21, 23, 23, 23, 21];
+    // A character's code less its value, by row. `/` shares its row with `+`, so it takes the one above.
+    const EXCESS: [u8; 16] = [0, 240, 237, 252, 65, 65, 71, 71, 0, 0, 0, 0, 0, 0, 0, 0];
+
+    let (simd, row) = (block.simd, block >> 4);
+    *faults |= look_up(KIND_OF_ROW, row) & look_up(KINDS_WITHOUT_COLUMN, block & 15);
+    let values = block - look_up(EXCESS, block.simd_eq(b'/').select(row - 1, row));
+
+    // Each of a group's first three values makes a byte with the next.
+    let next = values.slide_within_blocks::<1>(values);
+    let place = u8x32::from_fn(simd, |lane| lane as u8 % 4);
+    let later = place.simd_eq(1).select(values << 4 | next >> 2, values << 6 | next);
+    let spaced = place.simd_eq(0).select(values << 2 | next >> 4, later);
+    let packed = spaced.swizzle_dyn(u8x32::from_fn(simd, |lane| (lane * 4 / 3 % CHARACTERS) as u8));
+    bytes.extend_from_slice(&packed.as_array()[..BYTES]);
+}
+
+#[inline(always)]
+fn look_up<S: Simd>(table: [u8; 16], indices: u8x32<S>) -> u8x32<S> {
+    u8x32::block_splat(u8x16::from_slice(indices.simd, &table)).swizzle_dyn_within_blocks(indices)
+}
+
+#[cold]
+fn first_fault(text: &[u8]) -> Error {
+    if let Some(offset) = text.iter().position(|&byte| !is_base64(byte)) {
+        return Error::Invalid(format!("'{}' at offset {offset} is not base64", text[offset].escape_ascii()));
+    }
+    Error::Invalid(match text.iter().position(|&byte| byte == b'=') {
         Some(offset) if text.len().is_multiple_of(4) => {
             format!("base64 padding at offset {offset} is out of place")
         }
         _ => format!("base64 has {} characters, which is not a multiple of 4", text.len()),
-    }
+    })
 }

@@ -81,6 +81,17 @@ fn every_byte_is_a_delimiter_only_where_it_is_in_the_set() {
 }
 
 #[test]
+fn every_byte_is_decoded_or_refused_at_every_place_of_a_field() {
+    for length in [4, 28, 32, 36, 64, 68] {
+        for (place, byte) in (0..length).flat_map(|place| (0..=255).map(move |byte| (place, byte))) {
+            let mut text: Vec<u8> = model::ALPHABET.iter().copied().cycle().skip(11).take(length).collect();
+            text[place] = byte;
+            check::text(&text, b"");
+        }
+    }
+}
+
+#[test]
 fn errors_name_their_cause() {
     let error = |text: &[u8]| decode_base64(text, &mut Vec::new()).unwrap_err().to_string();
     assert_eq!(error(b"QUJDQ\x80JD"), "'\\x80' at offset 5 is not base64");
