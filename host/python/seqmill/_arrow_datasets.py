@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import islice
 from typing import Any
 
 import datasets
 import numpy as np
 import pyarrow as pa
-from datasets.iterable_dataset import _BaseExamplesIterable
+from datasets.distributed import split_dataset_by_node
 
 from ._native import Task
 
@@ -17,6 +19,8 @@ FEATURES = datasets.Features(
 # A list array counts its values in 32 bits.
 CHUNK_TOKENS = 1 << 30
 STREAM_TOKENS = 1 << 16
+# Datasets in memory do without it.
+_Base: Any = getattr(datasets.iterable_dataset, "_BaseExamplesIterable", object)
 
 
 def in_memory(task: Task, size: int) -> Any:
@@ -32,7 +36,32 @@ def in_memory(task: Task, size: int) -> Any:
 
 
 def streamed(task: Task, size: int | None) -> Any:
+    _check_streams()
+    return _streamed(task, size)
+
+
+def _streamed(task: Task, size: int | None) -> Any:
     return datasets.IterableDataset(_Stream(task, size), datasets.DatasetInfo(features=FEATURES))
+
+
+@cache
+def _check_streams() -> None:
+    """`_Stream` builds on a private class, so a tiny one must prove that this release shares and resumes it."""
+    task = Task("parity", length=32, seed=0)
+    rows = task.batch(6)["input_ids"].tolist()
+    refusal = RuntimeError(
+        f"seqmill cannot stream through datasets {datasets.__version__}: "
+        "give a size without streaming, or use seqmill.torch.TaskDataset"
+    )
+    try:
+        begun, resumed = (split_dataset_by_node(_streamed(task, 6), 1, 2) for _ in range(2))
+        seen = [next(iter(begun))]
+        resumed.load_state_dict(begun.state_dict())
+        seen += islice(resumed, 6)
+    except Exception as cause:
+        raise refusal from cause
+    if [row["input_ids"] for row in seen] != rows[1::2]:
+        raise refusal
 
 
 def _table(batch: dict[str, Any]) -> Any:
@@ -43,7 +72,7 @@ def _table(batch: dict[str, Any]) -> Any:
     return pa.table(columns, schema=FEATURES.arrow_schema)
 
 
-class _Stream(_BaseExamplesIterable):  # type: ignore[misc]
+class _Stream(_Base):  # type: ignore[misc]
     """The examples `first`, `first + step`, ...
 
     `from_generator` would read a worker's shards one after another, and an endless first one would
@@ -81,16 +110,33 @@ class _Stream(_BaseExamplesIterable):  # type: ignore[misc]
         self._state_dict = {"rows": 0, "type": "seqmill"}
         return self._state_dict
 
-    def _tables(self, rows: int | None = None) -> Iterator[tuple[int, Any]]:
-        rows = rows or max(STREAM_TOKENS // self.task.width, 1)
-        state = self._state_dict or {"rows": 0}
+    @property
+    def _state(self) -> dict[str, Any]:
+        return self._state_dict or {"rows": 0}
+
+    def _batches(self) -> Iterator[tuple[range, dict[str, Any]]]:
+        """The caller counts the rows that it hands on."""
+        rows, done = max(STREAM_TOKENS // self.task.width, 1), self._state["rows"]
         indices = range(self.first, 2**63 - 1 if self.size is None else self.size, self.step)
-        while part := indices[state["rows"] : state["rows"] + rows]:
-            state["rows"] += len(part)
-            yield part[0], _table(self.task.batch(indices=part, dtype="int32"))
+        while part := indices[done : done + rows]:
+            done += rows
+            yield part, self.task.batch(indices=part, dtype="int32")
+
+    def _tables(self) -> Iterator[tuple[int, Any]]:
+        state = self._state
+        for indices, batch in self._batches():
+            state["rows"] += len(indices)
+            yield indices[0], _table(batch)
 
     def __iter__(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        return ((index, table.to_pylist()[0]) for index, table in self._tables(rows=1))
+        state = self._state
+        for indices, batch in self._batches():
+            rows = zip(
+                indices, batch["lengths"].tolist(), batch["input_ids"], batch["label_ids"], strict=True
+            )
+            for index, length, tokens, labels in rows:
+                state["rows"] += 1
+                yield index, {"input_ids": tokens[:length].tolist(), "label_ids": labels[:length].tolist()}
 
     def shard_data_sources(self, num_shards: int, index: int, contiguous: bool = True) -> "_Stream":
         return _Stream(self.task, self.size, self.first + index * self.step, self.step * num_shards)

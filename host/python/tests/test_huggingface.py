@@ -6,6 +6,7 @@ from datasets.distributed import split_dataset_by_node
 from torch.utils.data import DataLoader
 
 import seqmill
+from seqmill import _arrow_datasets
 
 CONFIG = {"name": "dihedral", "n": 5, "length": 40, "random_length": 1, "seed": 3}
 FEATURES = datasets.Features(
@@ -51,6 +52,14 @@ def test_an_endless_stream_resumes_and_maps():
     assert seen + list(islice(resumed, 5)) == expected(12)
     mapped = seqmill.load_dataset(config=CONFIG).map(lambda row: {"length": len(row["input_ids"])})
     assert [row["length"] for row in mapped.take(4)] == [len(row["input_ids"]) for row in expected(4)]
+
+
+def test_a_release_of_datasets_that_would_not_share_a_stream_is_refused(monkeypatch):
+    monkeypatch.setattr(_arrow_datasets._Stream, "shard_data_sources", lambda self, **_: self)
+    _arrow_datasets._check_streams.cache_clear()
+    with pytest.raises(RuntimeError, match="cannot stream"):
+        seqmill.load_dataset(config=CONFIG)
+    assert seqmill.load_dataset(config=CONFIG | {"size": 3}).to_list() == expected(3)
 
 
 def test_one_configuration_is_never_served_from_anothers_cache():

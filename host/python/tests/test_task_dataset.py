@@ -1,5 +1,6 @@
 """The faults that users report of other loaders."""
 
+import multiprocessing
 import pickle
 from itertools import islice
 from pathlib import Path
@@ -11,7 +12,7 @@ from torch.utils.data import DataLoader
 from torchdata.stateful_dataloader import StatefulDataLoader
 
 from seqmill import Task
-from seqmill.torch import TaskDataset
+from seqmill.torch import TaskDataset, _place
 
 pytestmark = pytest.mark.filterwarnings("ignore:This DataLoader will create", "ignore:'set_vital'")
 
@@ -153,6 +154,46 @@ def test_one_length_is_refused_where_it_could_not_work():
 def test_several_ranks_need_a_seed():
     with pytest.raises(ValueError, match="seed"):
         TaskDataset(Task(), 8, rank=0, world_size=2)
+
+
+@pytest.mark.parametrize("pickled", [False, True])
+def test_ranks_that_were_handed_one_dataset_each_resume_their_own_share(monkeypatch, pickled):
+    dataset = TaskDataset(TASK, 8, 48)
+    dataset.load_state_dict(dataset.state_dict() | {"position": 16})
+    context = multiprocessing.get_context("fork")
+    results = context.SimpleQueue()
+
+    def train():
+        own = pickle.loads(saved) if pickled else dataset
+        results.put(batches(DataLoader(own, batch_size=None, num_workers=1)))
+
+    saved = pickle.dumps(dataset)
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    for rank in range(2):
+        monkeypatch.setenv("RANK", str(rank))
+        process = context.Process(target=train)
+        process.start()
+        process.join()
+        assert process.exitcode == 0
+        assert results.get() == [examples(start + 8 * rank, start + 8 * rank + 8) for start in (16, 32)]
+
+
+def test_a_pytorch_that_hides_its_batch_size_is_refused(monkeypatch):
+    monkeypatch.setattr(_place, "FETCHER", "moved")
+    _place.check_loader_batch_size.cache_clear()
+    with pytest.raises(RuntimeError, match="give the dataset a batch_size"):
+        TaskDataset(TASK)
+    assert batches(batched(8)) == [examples(0, 8)]
+
+
+def test_an_accelerate_that_has_changed_is_refused(monkeypatch):
+    loaders = pytest.importorskip("accelerate.data_loader")
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    TaskDataset(TASK, 8)
+    monkeypatch.setattr(loaders.IterableDatasetShard, "__iter__", lambda self: iter(self.dataset))
+    with pytest.raises(RuntimeError, match="pass rank and world_size"):
+        TaskDataset(TASK, 8)
+    TaskDataset(TASK, 8, rank=0, world_size=1)
 
 
 @pytest.fixture(scope="module")

@@ -6,14 +6,26 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
-from ._place import Place, accelerate_cuts_each_worker, accelerate_is_starting_a_pass, loader_batch_size
+from ._place import (
+    Place,
+    accelerate_cuts_each_worker,
+    accelerate_is_starting_a_pass,
+    check_loader_batch_size,
+    loader_batch_size,
+)
 
 Item = TypeVar("Item")
 CHECKPOINT_VERSION = 1
+
+_datasets: WeakValueDictionary[int, "ResumableDataset"] = WeakValueDictionary()
+if hasattr(os, "register_at_fork"):
+    # A rank must have its own memory by the time its workers inherit it.
+    os.register_at_fork(before=lambda: [dataset._own_shared() for dataset in list(_datasets.values())])
 
 
 class Shared:
@@ -25,10 +37,10 @@ class Shared:
         self.slot = slot
 
     def __get__(self, dataset: "ResumableDataset", owner: type) -> int:
-        return int(dataset._shared[self.slot])
+        return int(dataset._own_shared()[self.slot])
 
     def __set__(self, dataset: "ResumableDataset", value: int) -> None:
-        dataset._shared[self.slot] = value
+        dataset._own_shared()[self.slot] = value
 
 
 @dataclass(frozen=True)
@@ -81,12 +93,16 @@ class ResumableDataset(IterableDataset[Any]):
     _pass_ranks = Shared(5)
     _pass_had_workers = Shared(6)
 
-    def __init__(self, batch_size: int | None, rank: int | None, world_size: int | None) -> None:
-        if batch_size is not None and batch_size < 1:
+    def __init__(self, batch_size: int | None, place: Place | None, seeded: bool) -> None:
+        if batch_size is None:
+            check_loader_batch_size()
+        elif batch_size < 1:
             raise ValueError(f"batch_size must be at least 1, not {batch_size}")
         self.batch_size = batch_size
-        self._given_place = Place.given(rank, world_size)
-        self._parent_place: Place | None = None
+        self._given_place, self._seeded = place, seeded
+        # The process that unpickled this, and the place of the one that pickled it.
+        self._inherited: tuple[int, Place] | None = None
+        self._owner = os.getpid()
         self._shared = torch.zeros(Shared.COUNT, dtype=torch.int64, device="cpu").share_memory_()
         self._passes = 0
         self._consumed = 0
@@ -96,6 +112,8 @@ class ResumableDataset(IterableDataset[Any]):
         # For torchdata: the next batch of this worker, and the one that a checkpoint named.
         self._worker_step: int | None = None
         self._loaded_step: int | None = None
+        self._place().check_seed(seeded)
+        _datasets[id(self)] = self
 
     @abstractmethod
     def _size(self) -> int | None:
@@ -106,7 +124,9 @@ class ResumableDataset(IterableDataset[Any]):
         """What a checkpoint must have been made with."""
 
     @abstractmethod
-    def _read(self, epoch: int, place: Place, batches: Iterator[tuple[int, range]]) -> Iterator[Any]:
+    def _read(
+        self, epoch: int, place: Place, plan: Plan, batches: Iterator[tuple[int, range]]
+    ) -> Iterator[Any]:
         """One item for each batch, or for each position if there is no batch size.
 
         `batches` gives the first position of the step, and the positions of the batch.
@@ -182,14 +202,24 @@ class ResumableDataset(IterableDataset[Any]):
 
     def __getstate__(self) -> dict[str, Any]:
         # A spawned worker has no process group, and none of our callers.
-        return self.__dict__ | {"_parent_place": self._place()}
+        self._own_shared()
+        return self.__dict__ | {"_inherited": self._place()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        self.__dict__.update(state, _inherited=(os.getpid(), state["_inherited"]))
         self._shared.share_memory_()
+        _datasets[id(self)] = self
 
     def _place(self) -> Place:
-        return self._given_place or (get_worker_info() and self._parent_place) or Place.here()
+        if self._inherited and self._inherited[0] == os.getpid() and get_worker_info():
+            return self._inherited[1]
+        return self._given_place or Place.here()
+
+    def _own_shared(self) -> torch.Tensor:
+        """Ranks that were handed one dataset must not count in each other's memory, as workers do."""
+        if self._owner != os.getpid() and not get_worker_info():
+            self._owner, self._shared = os.getpid(), self._shared.clone().share_memory_()
+        return self._shared
 
     def _plan(self, start: int, batch_size: int, ranks: int) -> Plan:
         return Plan(start, self._size(), batch_size, ranks, borrows=self.batch_size is not None)
@@ -209,6 +239,7 @@ class ResumableDataset(IterableDataset[Any]):
     def _items(self, epoch: int, start: int, first_step: int | None) -> Iterator[Any]:
         # A generator, since the loader's batch size shows only once it fetches.
         place, worker = self._place(), get_worker_info()
+        place.check_seed(self._seeded)
         plan = self._plan(start, self.batch_size or loader_batch_size(), place.world_size)
         self._pass_start, self._pass_batch_size, self._pass_ranks = start, plan.batch_size, plan.ranks
         self._pass_had_workers = worker is not None
@@ -231,4 +262,4 @@ class ResumableDataset(IterableDataset[Any]):
 
         if not self._tracked:
             self._consumed = 0
-        yield from self._read(epoch, place, batches())
+        yield from self._read(epoch, place, plan, batches())

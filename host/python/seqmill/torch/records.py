@@ -8,7 +8,7 @@ from torch.utils.data import get_worker_info
 from .._native import RecordReader
 from ..shuffling import Path, Shuffle
 from ._place import Place, accelerate_cuts_each_worker
-from ._resumable import ResumableDataset
+from ._resumable import Plan, ResumableDataset
 
 __all__ = ["RecordDataset"]
 
@@ -37,16 +37,9 @@ class RecordDataset(ResumableDataset):
         world_size: int | None = None,
         **options: Any,
     ) -> None:
-        super().__init__(batch_size, rank, world_size)
         self.shuffle, self.transform = Shuffle(files, seed, **options), transform
         self._records, self._data = len(self.shuffle), self.shuffle.identity
-        self._check_seed(self._place())
-
-    def _check_seed(self, place: Place) -> None:
-        if place.world_size > 1 and not self.shuffle.seeded:
-            raise ValueError(
-                "with several ranks the dataset needs a seed, so that all draw from the same order"
-            )
+        super().__init__(batch_size, Place.given(rank, world_size), self.shuffle.seeded)
 
     def _size(self) -> int:
         return self._records
@@ -54,9 +47,9 @@ class RecordDataset(ResumableDataset):
     def _identity(self) -> dict[str, Any]:
         return dict(self._data)
 
-    def _read(self, epoch: int, place: Place, batches: Iterator[tuple[int, range]]) -> Iterator[Any]:
-        self._check_seed(place)
-        plan = self._plan(self._pass_start, self._pass_batch_size, self._pass_ranks)
+    def _read(
+        self, epoch: int, place: Place, plan: Plan, batches: Iterator[tuple[int, range]]
+    ) -> Iterator[Any]:
         turn = plan.batch_size * (plan.ranks if place.serves_all and accelerate_cuts_each_worker() else 1)
         cursor = _Cursor(self.shuffle, epoch, turn)
         for first, positions in batches:

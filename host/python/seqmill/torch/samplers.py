@@ -29,13 +29,8 @@ class _EpochSampler(Sampler[Item]):
     ) -> None:
         if size < 0:
             raise ValueError(f"an epoch cannot have {size} draws")
-        self._source, self._width, self._size, self._seeded, self._given_place = (
-            source,
-            width,
-            size,
-            seeded,
-            place,
-        )
+        self._source, self._width, self._size = source, width, size
+        self._seeded, self._given_place = seeded, place
         self.seed, self.epoch, self._start = source.seed, 0, 0
         self._share()
 
@@ -49,10 +44,7 @@ class _EpochSampler(Sampler[Item]):
     def _share(self) -> range:
         """This rank's draws. The epoch is rounded up to give all ranks as many, so that none hangs."""
         place = self._given_place or Place.here()
-        if place.world_size > 1 and not self._seeded:
-            raise ValueError(
-                "with several ranks the sampler needs a seed, so that all share one series of draws"
-            )
+        place.check_seed(self._seeded)
         end = self._start + -((self._start - self._size) // place.world_size) * place.world_size
         return (
             range(self._start, end)

@@ -7,7 +7,7 @@ import torch
 
 from .._native import Task
 from ._place import Place
-from ._resumable import ResumableDataset
+from ._resumable import Plan, ResumableDataset
 
 
 class TaskDataset(ResumableDataset):
@@ -34,7 +34,7 @@ class TaskDataset(ResumableDataset):
         world_size: int | None = None,
         **options: Any,
     ) -> None:
-        super().__init__(batch_size, rank, world_size)
+        super().__init__(batch_size, Place.given(rank, world_size), task.seeded)
         if size is not None and not 0 <= size <= (2**62 if task.size is None else task.size):
             raise ValueError(f"size must be from 0 to {task.size or '2^62'}, not {size}")
         if reserved := options.keys() & {"start", "indices", "epoch", "out"}:
@@ -42,7 +42,6 @@ class TaskDataset(ResumableDataset):
         self.task, self.one_length, self.options = task, one_length, options
         self.size = task.size if size is None else size
         self._move_to(task.config["epoch"], 0)
-        self._check_seed(self._place())
         # Bad options are reported here, and not later by a worker.
         task.batch(0, one_length=one_length, **options)
         if one_length:
@@ -56,18 +55,15 @@ class TaskDataset(ResumableDataset):
             # A whole batch of the shortest length must be able to come from the split.
             self.task.batch(0, length=shortest, min_length=shortest)
 
-    def _check_seed(self, place: Place) -> None:
-        if place.world_size > 1 and not self.task.seeded:
-            raise ValueError("with several ranks the task needs a seed, so that all draw from the same data")
-
     def _size(self) -> int | None:
         return self.size
 
     def _identity(self) -> dict[str, Any]:
         return {key: value for key, value in self.task.config.items() if key != "epoch"}
 
-    def _read(self, epoch: int, place: Place, batches: Iterator[tuple[int, range]]) -> Iterator[Any]:
-        self._check_seed(place)
+    def _read(
+        self, epoch: int, place: Place, plan: Plan, batches: Iterator[tuple[int, range]]
+    ) -> Iterator[Any]:
         for step_start, rows in batches:
             # A finite task has nothing past its end to fill the last step with, so it starts over.
             start = rows.start % self.task.size if self.task.size else rows.start
