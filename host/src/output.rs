@@ -148,7 +148,8 @@ fn folder(file: &Path) -> &Path {
 /// Runs `make` on an unused name in the folder of `target`.
 fn beside<T>(target: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Result<(T, TempPath)> {
     let mut names = tempfile::Builder::new();
-    let (made, path) = names.prefix(".seqmill-").suffix(".partial").make_in(folder(target), make)?.into_parts();
+    let (made, path) =
+        names.prefix(".seqmill-").suffix(".partial").make_in(folder(target), make)?.into_parts();
     let mut named = NAMED_DRAFTS.lock().unwrap();
     named.retain(|path| path.exists());
     named.push(path.to_path_buf());

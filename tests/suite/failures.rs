@@ -69,7 +69,8 @@ fn a_lack_of_memory_is_an_error() {
 fn threads_that_cannot_start_change_nothing() {
     let sandbox = folder(&ROW.repeat(30));
     for command in ["shuffle in --seed 0", "generate parity --size 50000 --seed 0"] {
-        let starved = sandbox.shell(&format!("RUST_MIN_STACK={} \"$SEQMILL\" {command} --threads 2", 1_u64 << 60));
+        let starved =
+            sandbox.shell(&format!("RUST_MIN_STACK={} \"$SEQMILL\" {command} --threads 2", 1_u64 << 60));
         assert!(starved.bytes() == sandbox.run(command).bytes(), "{command}");
     }
 }
@@ -78,7 +79,9 @@ fn threads_that_cannot_start_change_nothing() {
 fn a_full_disk_is_named_and_leaves_the_old_output() {
     for (command, line) in FILTERS.into_iter().chain(WRITERS) {
         let sandbox = folder(line);
-        sandbox.run_on_full_disk(&format!("{command} -o out.jsonl < in")).fails_with("out.jsonl: File too large");
+        sandbox
+            .run_on_full_disk(&format!("{command} -o out.jsonl < in"))
+            .fails_with("out.jsonl: File too large");
         assert_untouched(&sandbox, command);
     }
     sandbox!().shell("seq 9999 | TMPDIR=none \"$SEQMILL\" shuffle").fails_with("none (TMPDIR)");
@@ -88,7 +91,9 @@ fn a_full_disk_is_named_and_leaves_the_old_output() {
 fn a_full_standard_output_is_named_and_a_closed_one_ends_quietly() {
     for (command, line) in FILTERS.into_iter().chain(WRITERS).chain(PRINTERS) {
         let sandbox = folder(line);
-        sandbox.shell(&format!("\"$SEQMILL\" {command} < in > /dev/full")).fails_with("standard output: No space");
+        sandbox
+            .shell(&format!("\"$SEQMILL\" {command} < in > /dev/full"))
+            .fails_with("standard output: No space");
         let (input, (_, closed)) = (fs::File::open(sandbox.path("in")).unwrap(), io::pipe().unwrap());
         let end = sandbox.command(command).stdin(input).stdout(closed).output().unwrap();
         let messages = String::from_utf8_lossy(&end.stderr);
@@ -101,7 +106,8 @@ fn a_signal_leaves_the_old_output() {
     for (command, line) in FILTERS {
         for signal in [9, 15] {
             let sandbox = folder("");
-            let mut child = sandbox.command(&format!("{command} -o out.jsonl")).stdin(Stdio::piped()).spawn().unwrap();
+            let mut child =
+                sandbox.command(&format!("{command} -o out.jsonl")).stdin(Stdio::piped()).spawn().unwrap();
             // More than a pipe holds, so the command is at work by now. The pipe stays open.
             let mut input = child.stdin.take().unwrap();
             input.write_all(line.repeat(40_000).as_bytes()).unwrap();

@@ -17,7 +17,7 @@ use std::{mem, slice};
 use rand_mt::Mt64;
 
 use super::Chunk;
-use super::cache::Cache;
+use super::memory::Cache;
 use crate::Shard;
 
 const AHEAD: usize = 16;
@@ -114,6 +114,8 @@ impl Sequence {
 #[derive(Clone, Debug)]
 pub struct Sweep {
     slots: Vec<Slot>,
+    /// For each slot, the positions at which its sequences may be delivered.
+    allowed: Vec<Range<u64>>,
     generator: Mt64,
     /// Its next outputs, from `turn` on and round. They tell which memory will be needed.
     outputs: [u64; AHEAD],
@@ -139,7 +141,14 @@ impl Sweep {
         let seed = seed.wrapping_add(sweep);
         let (slots, mut generator) = (slots(chunks, reach, seed), Mt64::new(seed));
         let outputs = [(); AHEAD].map(|()| generator.next_u64());
+        // Both ends of the windows only ever rise, so those that hold a slot are a run.
+        let allowed = (0..slots.len() as u32).map(|home| {
+            let first = slots.partition_point(|slot| slot.window.end <= home);
+            let last = slots.partition_point(|slot| slot.window.start <= home) - 1;
+            slots[first].sequences.start..slots[last].sequences.end
+        });
         Self {
+            allowed: allowed.collect(),
             slots,
             generator,
             outputs,
@@ -179,8 +188,7 @@ impl Sweep {
                 let other = draw(mem::replace(&mut self.outputs[self.turn], later), &candidates);
                 self.turn = (self.turn + 1) % AHEAD;
                 let there = (other - self.position) as usize;
-                let other_slot = &near[near.partition_point(|slot| slot.sequences.end <= other)];
-                if other_slot.window.contains(&self.pending[here].0)
+                if self.allowed[self.pending[here].0 as usize].contains(&other)
                     && window.contains(&self.pending[there].0)
                 {
                     self.pending.swap(here, there);

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use seqmill_core::random::{Address, Purpose, below};
 
-use super::cache::Cache;
+use super::memory::{self, Cache};
 use super::order::RECORD_OVERHEAD;
 use super::share::Share;
 use super::source::{self, Chunk, Loaded, Source};
@@ -182,9 +182,10 @@ impl Fair {
     fn find_places(&self, part: &Part, share: &Share, before: u64, places: &mut Vec<u32>) -> Result<()> {
         let records = part.records.end - part.records.start;
         places.clear();
-        if records >= SKIPPED.into() || places.try_reserve_exact(records as usize).is_err() {
+        if records >= SKIPPED.into() {
             bail!("cannot shuffle {records} records at once; choose a smaller window");
         }
+        memory::reserve(places, records as usize)?;
         permute(places, records as u32, self.key, Purpose::RecordOrder, part.first_position);
         if share.has_all_from(part.first_position) {
             let first = (share.before(part.first_position) - before) as u32;

@@ -20,10 +20,10 @@
 //! # Ok::<(), seqmill::Error>(())
 //! ```
 
-mod cache;
 pub mod cntk;
 mod fair;
 mod files;
+mod memory;
 mod order;
 mod reader;
 mod share;

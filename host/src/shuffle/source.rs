@@ -1,3 +1,4 @@
+use super::memory;
 use crate::Result;
 use crate::error::bail;
 
@@ -66,10 +67,11 @@ pub(super) fn read(
     bytes: &mut [u8],
     bounds: &mut Vec<usize>,
 ) -> Result<()> {
+    let records = source.chunk(chunk).records as usize;
     bounds.clear();
+    memory::reserve(bounds, records.saturating_add(1))?;
     source.read(chunk, bytes, bounds)?;
     bounds.insert(0, 0);
-    let records = source.chunk(chunk).records as usize;
     if bounds.len() != records + 1 || bounds[records] != bytes.len() || !bounds.is_sorted() {
         bail!("chunk {chunk} does not hold the {records} records that its source announced");
     }
@@ -86,9 +88,7 @@ pub(super) struct Loaded {
 impl Loaded {
     pub fn load(&mut self, source: &(impl Source + ?Sized), chunk: u32) -> Result<()> {
         let length = source.chunk(chunk).bytes as usize;
-        if self.bytes.try_reserve_exact(length.saturating_sub(self.bytes.len())).is_err() {
-            bail!("there is no memory for a chunk of {length} bytes");
-        }
+        memory::reserve(&mut self.bytes, length)?;
         self.bytes.resize(length, 0);
         read(source, chunk, &mut self.bytes, &mut self.bounds)
     }

@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use memmap2::MmapMut;
 
-use super::cache::Cache;
+use super::memory::{self, Cache};
 use super::workers;
-use crate::error::{bail, io_at};
+use crate::error::bail;
 use crate::{Result, threads};
 
 /// A span keeps a record's length in this many bits, below its offset.
@@ -22,6 +22,8 @@ const MOST_BYTES: u64 = 1 << (64 - LENGTH_BITS);
 const BLOCK: usize = 256 << 10;
 /// How many records before its turn a record is asked for.
 const AHEAD: usize = 16;
+/// The most bytes in a record that counts as short.
+const SHORT: usize = 32;
 
 #[derive(Default)]
 pub struct Window {
@@ -54,18 +56,14 @@ impl Window {
             Some(arena) => arena,
             None => {
                 // The spare eighth lets the next windows, which are about as large, reuse these pages.
-                let arena = MmapMut::map_anon((bytes + bytes / 8) as usize)
-                    .map_err(|cause| io_at(format_args!("a window of {bytes} bytes"), cause))?;
-                // Small pages cost more in faults and address lookups than the whole shuffle.
-                #[cfg(target_os = "linux")]
-                arena.advise(memmap2::Advice::HugePage).ok();
+                let size = (bytes + bytes / 8) as usize;
+                let mut arena = MmapMut::map_anon(size).map_err(|_| memory::exhausted(size))?;
+                memory::prefer_huge_pages(&mut arena);
                 arena
             }
         };
         let (packed, records) = (&mut self.spans.packed, records as usize);
-        if packed.try_reserve_exact(records.saturating_sub(packed.len())).is_err() {
-            bail!("there is no memory for a window of {records} records");
-        }
+        memory::reserve(packed, records)?;
         packed.resize_with(records, AtomicU64::default);
         packed.shrink_to(records + records / 8);
         self.spans.long_lengths = Mutex::default();
@@ -76,9 +74,12 @@ impl Window {
         self.spans.packed.len()
     }
 
+    /// The record at `place`, for a caller that goes on to the next ones.
     #[inline]
     pub fn record(&self, place: usize) -> &[u8] {
-        &self.arena.as_deref().unwrap_or_default()[self.spans.get(place)]
+        let arena = self.arena.as_deref().unwrap_or_default();
+        Cache::new().prefetch_run(arena, self.spans.get((place + AHEAD).min(self.len() - 1)));
+        &arena[self.spans.get(place)]
     }
 
     /// Writes the records from place `first` on, and tells `written` how many each write held.
@@ -131,7 +132,15 @@ impl Window {
         let (arena, cache) = (self.arena.as_deref().unwrap_or_default(), Cache::new());
         for place in places.clone() {
             cache.prefetch_run(arena, self.spans.get((place + AHEAD).min(places.end - 1)));
-            buffer.extend_from_slice(&arena[self.spans.get(place)]);
+            let span = self.spans.get(place);
+            // A copy of a fixed length needs no call and no branch.
+            if let Some(more) = arena[span.start..].first_chunk::<SHORT>().filter(|_| span.len() <= SHORT) {
+                let end = buffer.len() + span.len();
+                buffer.extend_from_slice(more);
+                buffer.truncate(end);
+            } else {
+                buffer.extend_from_slice(&arena[span]);
+            }
         }
     }
 }

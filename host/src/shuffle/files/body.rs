@@ -20,17 +20,12 @@ pub struct Body {
 }
 
 impl Body {
-    /// The body that follows `offset` bytes of other bodies, and its header if it has one.
-    pub fn find(
-        input: Input,
-        csv: bool,
-        header: Option<bool>,
-        offset: u64,
-    ) -> Result<(Self, Option<Vec<u8>>)> {
+    /// The body of a file, as if it came first, and its header if it has one.
+    pub fn find(input: Input, csv: bool, header: Option<bool>) -> Result<(Self, Option<Vec<u8>>)> {
         let signature = input.peek(0, SIGNATURE_BYTES)?;
         lines::check_start(&signature).map_err(|error| error.at(&input.name))?;
         let mark = if signature.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { b"" };
-        let mut body = Self { input, csv, start: mark.len() as u64, first_line: 1, extent: offset..offset };
+        let mut body = Self { input, csv, start: mark.len() as u64, first_line: 1, extent: 0..0 };
         let header = if header.unwrap_or(csv) { body.take_header(header.is_none())? } else { None };
 
         let size = body.input.size;

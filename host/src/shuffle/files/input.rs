@@ -15,18 +15,14 @@ pub struct Input {
     pub size: u64,
     /// When its contents and when its metadata last changed, in nanoseconds since 1970.
     pub times: [u64; 2],
-    handle: Handle,
-}
-
-enum Handle {
-    Open(File),
-    /// Opened for each read, so that there can be more inputs than a process may have open.
-    Closed(PathBuf),
+    file: Option<File>,
+    /// None for standard input and for the copy of a pipe.
+    path: Option<PathBuf>,
 }
 
 impl Input {
     /// Opens `path`, or standard input for `-`. A pipe is copied to a temporary file.
-    pub fn open(path: &Path, keep_open: bool) -> Result<Self> {
+    pub fn open(path: &Path) -> Result<Self> {
         let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
         let open = || -> Result<_> {
             let mut file = if path == "-" { as_file(io::stdin())? } else { File::open(path)? };
@@ -38,13 +34,18 @@ impl Input {
             let has_size = metadata.is_file() && (metadata.len() > 0 || read_at(&file, 0, &mut [0]).is_err());
             if !has_size || file.stream_position()? != 0 {
                 let copy = spool(file)?;
-                return Ok((copy.metadata()?, Handle::Open(copy)));
+                return Ok((copy.metadata()?, copy, None));
             }
-            let keep_open = keep_open || path == "-";
-            Ok((metadata, if keep_open { Handle::Open(file) } else { Handle::Closed(path::absolute(path)?) }))
+            Ok((metadata, file, (path != "-").then(|| path::absolute(path)).transpose()?))
         };
-        let (metadata, handle) = open().map_err(|error| error.at(&name))?;
-        Ok(Self { name, size: metadata.len(), times: times(&metadata), handle })
+        let (metadata, file, path) = open().map_err(|error| error.at(&name))?;
+        Ok(Self { name, size: metadata.len(), times: times(&metadata), file: Some(file), path })
+    }
+
+    /// Opens the file anew for each read from now on, if it can, so that there can be more inputs than
+    /// a process may have open.
+    pub fn close(&mut self) {
+        self.file.take_if(|_| self.path.is_some());
     }
 
     /// Fills `bytes` from `offset` on. It is an error if the file is no longer what it was.
@@ -57,9 +58,11 @@ impl Input {
             }
             read.map(|()| true)
         };
-        let unchanged = match &self.handle {
-            Handle::Open(file) => read(file),
-            Handle::Closed(path) => File::open(path).and_then(|file| read(&file)),
+        let unchanged = match (&self.file, &self.path) {
+            (Some(file), _) => read(file),
+            (None, path) => {
+                File::open(path.as_ref().expect("a closed file has a path")).and_then(|file| read(&file))
+            }
         };
         if unchanged.map_err(|cause| io_at(&self.name, cause))? { Ok(()) } else { Err(self.changed()) }
     }

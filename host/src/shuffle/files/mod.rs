@@ -13,7 +13,7 @@ use self::body::{Body, column_names};
 use self::count::Table;
 use self::index::{Cut, Index};
 use self::input::Input;
-use super::{Chunk, Order, Source};
+use super::{Chunk, Order, Source, workers};
 use crate::error::bail;
 use crate::text::lines::{RecordEnds, is_csv};
 use crate::{Error, Result, threads};
@@ -81,7 +81,7 @@ impl Files {
         let (chunk_limit, record_overhead) = (order.chunk_limit(), order.record_overhead());
         let cut = Cut { chunk_limit, record_overhead, samples: options.samples.clone() };
         let mut files = Self { bodies: Vec::new(), header: None, cut, table: Table::default() };
-        files.find_bodies(paths, options)?;
+        files.find_bodies(paths, options, threads)?;
         if let Some(index) = &mut index
             && let Some(table) = index.take_table(&files.cut, &files.bodies).map_err(outdated)?
         {
@@ -105,13 +105,30 @@ impl Files {
         Ok(files)
     }
 
-    fn find_bodies(&mut self, paths: &[impl AsRef<Path>], options: &FileOptions) -> Result<()> {
-        let mut first_with_header = 0;
-        for (file, path) in paths.iter().map(AsRef::as_ref).enumerate() {
-            let input = Input::open(path, file < KEPT_OPEN)?;
-            let offset = self.bodies.last().map_or(0, |body| body.extent.end);
+    fn find_bodies(
+        &mut self,
+        paths: &[impl AsRef<Path>],
+        options: &FileOptions,
+        threads: usize,
+    ) -> Result<()> {
+        let mut found: Vec<_> =
+            paths.iter().enumerate().map(|(file, path)| (file, path.as_ref(), None)).collect();
+        // Two threads must not share out standard input.
+        let many = paths.len() > KEPT_OPEN && paths.iter().all(|path| path.as_ref() != "-");
+        let threads = if many { workers::worth(threads, u64::MAX) } else { 1 };
+        workers::for_each(threads, &mut found, |(file, path, found), ()| {
             let csv = options.csv.unwrap_or_else(|| is_csv(path));
-            let (body, header) = Body::find(input, csv, options.header, offset)?;
+            let (body, _) = found.insert(Body::find(Input::open(path)?, csv, options.header)?);
+            if *file >= KEPT_OPEN {
+                body.input.close();
+            }
+            Ok(())
+        })?;
+
+        let mut first_with_header = 0;
+        for (file, (mut body, header)) in found.into_iter().filter_map(|(.., found)| found).enumerate() {
+            let offset = self.bodies.last().map_or(0, |body| body.extent.end);
+            body.extent = offset..offset + body.extent.end;
             match (&self.header, header) {
                 (None, header) => (self.header, first_with_header) = (header, file),
                 (Some(first), Some(header)) if column_names(first) != column_names(&header) => {
