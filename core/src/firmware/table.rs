@@ -3,6 +3,29 @@ use crate::automata::{Automaton, Cues, IGNORED, Law, Leap};
 
 /// An automaton's table, borrowed from flash. It gives exactly the examples of the task that it was
 /// exported from, and refuses the same tokens.
+///
+/// ```
+/// use seqmill_core::automata::{Cues, Law, label};
+/// use seqmill_core::firmware::{RowLength, Table, TableParts};
+///
+/// // Parity, much as `seqmill export` writes it.
+/// let table = Table::new(TableParts {
+///     format: 1,
+///     n_tokens: 2,
+///     n_labels: 2,
+///     law: Law::Uniform(2),
+///     cues: Cues::None,
+///     row_length: RowLength { even: 0, odd: 0, min: 1 },
+///     moves: &[0, 1, 1, 0],
+///     labels: &[0, 1],
+///     tokens: &[],
+///     leaps: &[],
+/// })?;
+/// let mut labels = [0_u8; 4];
+/// label(&table, &[1_u8, 0, 1, 1], &mut labels)?;
+/// assert_eq!(labels, [1, 1, 0, 1]);
+/// # Ok::<(), seqmill_core::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Table<'a> {

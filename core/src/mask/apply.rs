@@ -11,6 +11,17 @@ pub fn count_frames(tokens: usize, codebooks: u32) -> Result<u32, Error> {
 }
 
 /// What is hidden of one example.
+///
+/// ```
+/// use seqmill_core::mask::{Mask, Span};
+///
+/// // Three frames of two codebooks.
+/// let mut tokens = [1, 2, 3, 4, 5, 6];
+/// let mask = Mask { spans: &[Span { start: 1, end: 2 }], codebook: Some(0) };
+/// assert_eq!(mask.apply_in_place(&mut tokens, 2, 0)?, 4);
+/// assert_eq!(tokens, [0, 2, 0, 0, 0, 6]);
+/// # Ok::<(), seqmill_core::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Mask<'a> {

@@ -2,6 +2,16 @@ use super::{Draws, Span};
 use crate::Error;
 
 /// A random window of fixed length. It counts in frames, or in tokens for a flat stream.
+///
+/// ```
+/// use seqmill_core::mask::{Clipping, Example};
+/// use seqmill_core::random::Purpose;
+///
+/// let mut stream = Example { seed: 1, index: 42, epoch: 0 }.stream(Purpose::Clip, 500);
+/// let window = Clipping { length: 150, factor: 4 }.draw(500, &mut stream)?;
+/// assert_eq!((window.len(), window.start % 4), (150, 0));
+/// # Ok::<(), seqmill_core::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]

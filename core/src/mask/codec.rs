@@ -5,6 +5,16 @@ use crate::error::within;
 use crate::sort::sort;
 
 /// Time masks and a codebook mask: SpecAugment (Park et al., 2019) for codec tokens.
+///
+/// ```
+/// use seqmill_core::mask::{CodecMasking, Given, Span};
+///
+/// // Each mask draws its width and then its start. These two overlap.
+/// let (masking, mut room) = (CodecMasking { time_masks: 2, ..CodecMasking::DEFAULT }, [Span::EMPTY; 2]);
+/// let mask = masking.draw(100, 3, &mut Given(&[5, 12, 4, 10]), &mut room)?;
+/// assert_eq!(mask.spans, [Span { start: 10, end: 17 }]);
+/// # Ok::<(), seqmill_core::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]

@@ -12,7 +12,8 @@ pub trait Draws {
 }
 
 impl<R: Rng + ?Sized> Draws for R {
-    #[inline]
+    #[cfg_attr(target_os = "none", inline)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn between(&mut self, low: u32, high: u32) -> Result<u32, Error> {
         let outcomes = high.checked_sub(low).ok_or(Error::DrawOutOfRange)?.checked_add(1);
         Ok(match outcomes {

@@ -3,6 +3,17 @@ use super::{Draws, Fraction, Mask, Span};
 use crate::Error;
 
 /// Spans that hide a target fraction of the frames, after wav2vec 2.0 (Baevski et al., 2020).
+///
+/// ```
+/// use seqmill_core::mask::{Example, Span, SpanMasking};
+/// use seqmill_core::random::Purpose;
+///
+/// let mut stream = Example { seed: 1, index: 42, epoch: 0 }.stream(Purpose::SpanMask, 200);
+/// let mut room = [Span::EMPTY; 10];
+/// let mask = SpanMasking::DEFAULT.draw(200, &mut stream, &mut room)?;
+/// assert_eq!(mask.apply_in_place(&mut [7; 200], 1, 0)?, 100);
+/// # Ok::<(), seqmill_core::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]

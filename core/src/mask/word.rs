@@ -2,6 +2,19 @@ use super::{Draws, Fraction, Span};
 use crate::Error;
 
 /// The choice of a few consecutive words, as for training a model to edit speech.
+///
+/// ```
+/// use seqmill_core::mask::{Fraction, Given, PhoneKind, Span, WordMasking, runs, words};
+///
+/// let names = ["SIL", "h_B", "i_E", "a_S"];
+/// let kind_of = |id: u32| Some(PhoneKind::of(names.get(id as usize)?, &PhoneKind::DEFAULT_PAUSES));
+/// let spoken = words(runs(&[0, 3, 0, 1, 1, 2, 0, 3]), kind_of);
+///
+/// // One word, the second of the three, at two codec frames for each of the alignment.
+/// let span = WordMasking::new(Fraction::new(2, 1)).draw(spoken, 16, &mut Given(&[1, 1]))?;
+/// assert_eq!(span, Span { start: 6, end: 12 });
+/// # Ok::<(), seqmill_core::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]

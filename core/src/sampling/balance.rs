@@ -4,6 +4,17 @@ use crate::Error;
 use crate::sort::sort_by_key;
 
 /// How to even out the classes of a view.
+///
+/// ```
+/// use seqmill_core::sampling::{Balance, Sample, SampleSet};
+///
+/// let mut samples = [(0, 7), (0, 7), (0, 8), (1, 7)].map(|(class, group)| Sample::new(class, group));
+/// let (mut index, mut scratch) = ([0; 8], [0; 8]);
+/// let mut set = SampleSet::new(2, &mut samples, &mut index)?;
+/// set.view(None, None, false)?.balance(Balance::CLASSES_AND_GROUPS, &mut scratch)?;
+/// assert_eq!(samples.map(|sample| sample.weight), [0.125, 0.125, 0.25, 0.5]);
+/// # Ok::<(), seqmill_core::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]

@@ -23,6 +23,20 @@ impl<'a> ClassLists<'a> {
 }
 
 /// Batches of exactly `per_class` examples of each of `classes` different classes, as metric learning needs.
+///
+/// ```
+/// use seqmill_core::sampling::{ClassBatches, Sample, SampleSet};
+///
+/// let classes = [0, 1, 2, 0, 1, 2, 0];
+/// let mut samples = classes.map(|class| Sample::new(class, 0));
+/// let (mut index, mut storage, mut batch) = ([0; 14], [0; 14], [0; 4]);
+/// let lists = SampleSet::new(3, &mut samples, &mut index)?.view(None, None, false)?.class_lists(&mut storage)?;
+///
+/// ClassBatches { classes: 2, per_class: 2 }.at(lists, 7, 0, 42, &mut batch)?;
+/// let [a, b, c, d] = batch.map(|index| classes[index as usize]);
+/// assert!(a == b && b != c && c == d);
+/// # Ok::<(), seqmill_core::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]

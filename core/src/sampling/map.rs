@@ -75,6 +75,17 @@ impl<'a> IndexMap<'a> {
 }
 
 /// Builds an [`IndexMap`]: keeps some sparse ids, numbers them in rising order, and merges those numbers.
+///
+/// ```
+/// use seqmill_core::sampling::MapBuilder;
+///
+/// let mut storage = [0; 10 + 3];
+/// let mut builder = MapBuilder::new(10, [2, 5, 7], &mut storage)?;
+/// builder.merge(builder.number(2), builder.number(7))?;
+/// let map = builder.finish()?;
+/// assert_eq!([map.to_compact(7)?, map.to_compact(5)?, map.to_compact(3)?], [Some(0), Some(1), None]);
+/// # Ok::<(), seqmill_core::Error>(())
+/// ```
 #[derive(Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct MapBuilder<'a> {

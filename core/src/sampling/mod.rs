@@ -6,8 +6,8 @@
 //! - A [`WeightTable`] draws by weight in constant time.
 //! - [`ClassBatches`] draws equally many examples of several classes.
 //!
-//! All storage is the caller's: an array, a slice or a `heapless` vector. `docs/sampling.md`
-//! specifies every draw.
+//! All storage is the caller's: an array, a slice or a `heapless` vector, of fewer than 2^31 items.
+//! `docs/sampling.md` specifies every draw.
 //!
 //! ```
 //! use seqmill_core::sampling::{Balance, Sample, SampleSet, WeightTable};
@@ -42,15 +42,10 @@ pub use weighted::WeightTable;
 
 use crate::Error;
 
-/// The most samples, weights or ids that anything here holds.
-pub const MAX_ITEMS: usize = i32::MAX as usize;
-
+/// Passes on a number of samples, weights or ids that is within the limit.
 fn checked_count(items: usize) -> Result<u32, Error> {
-    if items <= MAX_ITEMS {
-        Ok(items as u32)
-    } else {
-        Err(Error::BadConfig("there must be fewer than 2^31 items"))
-    }
+    let count = i32::try_from(items).map_err(|_| Error::BadConfig("there must be fewer than 2^31 items"))?;
+    Ok(count as u32)
 }
 
 fn is_weight(weight: f64) -> bool {

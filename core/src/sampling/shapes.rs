@@ -49,6 +49,22 @@ impl<'a> ShapeTable<'a> {
 }
 
 /// Builds a [`ShapeTable`] pair by pair.
+///
+/// ```
+/// use seqmill_core::sampling::{Sample, SampleSet, ShapeBuilder, ShapePair};
+///
+/// // One shape joins class 0 of group 7 with class 1 of group 8.
+/// let mut pairs = [ShapePair::default(); 2];
+/// let mut shapes = ShapeBuilder::new(&mut pairs);
+/// let shape = shapes.add_shape()?;
+/// shapes.add(shape, 0, 7)?;
+/// shapes.add(shape, 1, 8)?;
+///
+/// let (mut samples, mut index) = ([Sample::new(1, 8), Sample::new(1, 7), Sample::new(0, 7)], [0; 6]);
+/// let mut set = SampleSet::new(2, &mut samples, &mut index)?;
+/// assert!(set.view(Some(shapes.table()), None, false)?.visits().map(|visit| visit.index).eq([2, 0]));
+/// # Ok::<(), seqmill_core::Error>(())
+/// ```
 #[derive(Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct ShapeBuilder<'a> {

@@ -29,6 +29,19 @@ pub struct Visit {
 ///
 /// A sample in several selected shapes is visited once for each. The *members* are the distinct
 /// samples, in the order and with the ids of their first visits. No other sample is ever changed.
+///
+/// ```
+/// use seqmill_core::sampling::{IndexMap, Sample, SampleSet};
+///
+/// let mut samples = [2, 1, 0, 2].map(|class| Sample::new(class, 0));
+/// let (mut index, mut room) = ([0; 8], [0; 2]);
+/// let mut set = SampleSet::new(3, &mut samples, &mut index)?;
+/// let without_class_1 = IndexMap::new(&[0, -1, 1], &mut room)?;
+///
+/// let view = set.view(None, Some(without_class_1), false)?;
+/// assert!(view.visits().map(|visit| (visit.index, visit.compact)).eq([(2, 0), (0, 1), (3, 1)]));
+/// # Ok::<(), seqmill_core::Error>(())
+/// ```
 #[derive(Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct View<'a> {

@@ -11,6 +11,17 @@ const FULL: u64 = 1 << 32;
 /// Draws indices in proportion to their weights, in constant time: Walker's alias method, in integers.
 ///
 /// Probabilities are exact to about 2^-32 of the mean one. An item of weight 0 is never drawn.
+///
+/// ```
+/// use seqmill_core::sampling::WeightTable;
+///
+/// let (mut slots, mut draws) = ([0; 3], [0_u32; 100]);
+/// let table = WeightTable::build(&[1.0, 0.0, 3.0], &mut slots, &mut [0; 3])?;
+/// let (seed, epoch) = (7, 0);
+/// table.fill(seed, epoch, 0, 1, &mut draws);
+/// assert!(!draws.contains(&1) && draws[42] == table.at(seed, epoch, 42));
+/// # Ok::<(), seqmill_core::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct WeightTable<'a> {
