@@ -117,5 +117,6 @@ def flash(image: Path) -> int:
 
 def header() -> str:
     text = call("cbindgen", "--quiet", cwd=CAPI)
-    # cbindgen also lists the constants of the core's own types, which are no part of the interface.
+    # cbindgen also copies the core's Rust examples and constants, which are no part of the interface.
+    text = re.sub(r"//\n// ```\n.*?// ```\n", "", text, flags=re.DOTALL)
     return re.sub(r"(//.*\n)*(#define (?!SEQMILL_).*|typedef struct Split Split;)\n\n?", "", text)

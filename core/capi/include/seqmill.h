@@ -85,6 +85,18 @@ typedef uint32_t seqmill_status;
 // The functions of one task.
 typedef struct seqmill_code seqmill_code;
 
+// A task, which its constructor fills in. It must stay in place while steps or labellers use it.
+typedef struct seqmill_task {
+  const struct seqmill_code *code;
+  uint64_t storage[17];
+} seqmill_task;
+
+// Labels tokens one at a time.
+typedef struct seqmill_labeller {
+  const struct seqmill_code *code;
+  uint64_t storage[6];
+} seqmill_labeller;
+
 // Takes each sparse id to a compact id, or to none.
 typedef struct seqmill_map {
   uint32_t is_open;
@@ -270,23 +282,17 @@ typedef struct seqmill_class_batches {
   uint32_t per_class;
 } seqmill_class_batches;
 
+// The room for the steps of any task, which grows with the width of a pointer.
+typedef struct seqmill_steps_room {
+  uint64_t words[12];
+  size_t pointers[4];
+} seqmill_steps_room;
+
 // One example, generated a token at a time.
 typedef struct seqmill_steps {
   const struct seqmill_code *code;
-  uint64_t storage[14];
+  struct seqmill_steps_room storage;
 } seqmill_steps;
-
-// A task, which its constructor fills in. It must stay in place while steps or labellers use it.
-typedef struct seqmill_task {
-  const struct seqmill_code *code;
-  uint64_t storage[17];
-} seqmill_task;
-
-// Labels tokens one at a time.
-typedef struct seqmill_labeller {
-  const struct seqmill_code *code;
-  uint64_t storage[6];
-} seqmill_labeller;
 
 // A law or the cues of a table.
 typedef struct seqmill_rule {
@@ -421,6 +427,30 @@ typedef struct seqmill_factor {
 extern "C" {
 #endif // __cplusplus
 
+// Writes the label of each of `count` tokens. It stops at the first one that is refused.
+seqmill_status seqmill_label_u8(const struct seqmill_task *task,
+                                const uint8_t *tokens,
+                                uint8_t *labels,
+                                size_t count);
+
+// As `seqmill_label_u8`, for 16-bit buffers.
+seqmill_status seqmill_label_u16(const struct seqmill_task *task,
+                                 const uint16_t *tokens,
+                                 uint16_t *labels,
+                                 size_t count);
+
+// As `seqmill_label_u8`, for 32-bit buffers.
+seqmill_status seqmill_label_u32(const struct seqmill_task *task,
+                                 const uint32_t *tokens,
+                                 uint32_t *labels,
+                                 size_t count);
+
+// Puts a labeller in a task's start state.
+seqmill_status seqmill_labeller_open(struct seqmill_labeller *labeller, const struct seqmill_task *task);
+
+// Reads a token and gives its label. A token that is refused changes nothing.
+seqmill_status seqmill_labeller_feed(struct seqmill_labeller *labeller, uint32_t token, uint32_t *label);
+
 // A map from the compact id of each of `count` sparse ids, -1 being none. `storage` has room for
 // each compact id. The map borrows both arrays.
 seqmill_status seqmill_map_open(struct seqmill_map *map,
@@ -481,7 +511,7 @@ seqmill_status seqmill_mask_apply_u16(const struct seqmill_mask *mask,
                                       uint32_t codebooks,
                                       uint16_t mask_id);
 
-// Writes `mask_id` over the hidden ones of `count` tokens, which lie frame after frame.
+// As `seqmill_mask_apply_u16`, for 32-bit tokens.
 seqmill_status seqmill_mask_apply_u32(const struct seqmill_mask *mask,
                                       uint32_t *tokens,
                                       size_t count,
@@ -544,6 +574,14 @@ seqmill_status seqmill_weights_draw(const uint64_t *slots,
                                     const struct seqmill_source *source,
                                     uint32_t *index);
 
+// Makes `draws` draws, from `source->index` on. With the default stream this is faster than one by
+// one, and takes 1 KiB of stack.
+seqmill_status seqmill_weights_fill(const uint64_t *slots,
+                                    size_t count,
+                                    const struct seqmill_source *source,
+                                    uint32_t *indices,
+                                    size_t draws);
+
 // Begins an example, whose length is uniform from `min_length` to `max_length`.
 seqmill_status seqmill_steps_open(struct seqmill_steps *steps,
                                   const struct seqmill_task *task,
@@ -570,8 +608,8 @@ seqmill_status seqmill_steps_checksum(struct seqmill_steps *steps, uint32_t *che
 // Adds one word to a checksum.
 uint32_t seqmill_checksum_word(uint32_t checksum, uint32_t word);
 
-// Writes one example to two buffers of `capacity` bytes, and its length to `*length`. This is the
-// fastest way, and for a table faster still if both buffers are aligned to 4 bytes.
+// Writes one example to two buffers of `capacity` bytes, and its length to `*length`. On a chip this
+// is the fastest way, and for a table faster still if both buffers are aligned to 4 bytes.
 seqmill_status seqmill_generate_u8(const struct seqmill_task *task,
                                    const struct seqmill_source *source,
                                    uint32_t min_length,
@@ -600,30 +638,6 @@ seqmill_status seqmill_generate_u32(const struct seqmill_task *task,
                                     uint32_t *labels,
                                     size_t capacity,
                                     size_t *length);
-
-// Writes the label of each of `count` tokens. It stops at the first one that is refused.
-seqmill_status seqmill_label_u8(const struct seqmill_task *task,
-                                const uint8_t *tokens,
-                                uint8_t *labels,
-                                size_t count);
-
-// As `seqmill_label_u8`, for 16-bit buffers.
-seqmill_status seqmill_label_u16(const struct seqmill_task *task,
-                                 const uint16_t *tokens,
-                                 uint16_t *labels,
-                                 size_t count);
-
-// As `seqmill_label_u8`, for 32-bit buffers.
-seqmill_status seqmill_label_u32(const struct seqmill_task *task,
-                                 const uint32_t *tokens,
-                                 uint32_t *labels,
-                                 size_t count);
-
-// Puts a labeller in a task's start state.
-seqmill_status seqmill_labeller_open(struct seqmill_labeller *labeller, const struct seqmill_task *task);
-
-// Reads a token and gives its label. A token that is refused changes nothing.
-seqmill_status seqmill_labeller_feed(struct seqmill_labeller *labeller, uint32_t token, uint32_t *label);
 
 // The task that a table was exported from. It borrows the arrays, which can stay in flash.
 seqmill_status seqmill_table(struct seqmill_task *task, const struct seqmill_table_parts *table);

@@ -1,7 +1,5 @@
 //! Status codes, and the checks on what C passes in.
 
-use core::mem::MaybeUninit;
-
 use seqmill_core::Error;
 
 /// How a call ended.
@@ -87,13 +85,7 @@ pub unsafe fn many_mut<'a, T>(pointer: *mut T, count: usize) -> Result<&'a mut [
 
 /// The caller's storage, as the place of a `T`. The compiler checks that it fits.
 #[inline(always)]
-pub fn place<T, const N: usize>(storage: *const [MaybeUninit<u64>; N]) -> *mut T {
-    const { assert!(size_of::<T>() <= 8 * N && align_of::<T>() <= align_of::<u64>()) };
+pub fn place<T, Storage>(storage: *const Storage) -> *mut T {
+    const { assert!(size_of::<T>() <= size_of::<Storage>() && align_of::<T>() <= align_of::<Storage>()) };
     storage.cast_mut().cast()
-}
-
-/// Storage that is not zeroed, which would link `memset`.
-#[inline(always)]
-pub fn blank<const N: usize>() -> [MaybeUninit<u64>; N] {
-    [MaybeUninit::uninit(); N]
 }

@@ -11,6 +11,7 @@
 #![warn(missing_docs)]
 
 mod boundary;
+mod labels;
 mod maps;
 mod mask;
 mod sampling;

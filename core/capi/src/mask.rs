@@ -109,8 +109,12 @@ pub unsafe extern "C" fn seqmill_mask_spans(
     status(|| {
         let (settings, mask) = (one(settings)?, one_mut(mask)?);
         let spans = many_mut(mask.spans, mask.capacity)?;
-        let mut generator = one(source)?.open(Purpose::SpanMask, frames, 0);
-        mask.set(settings.draw(frames, &mut generator, spans)?);
+        mask.set(match one(source)?.open(Purpose::SpanMask, frames, 0) {
+            // There is a draw for each frame, so a second copy of the loop pays where flash is no concern.
+            #[cfg(not(target_os = "none"))]
+            crate::source::Generator::Default(mut stream) => settings.draw(frames, &mut stream, spans)?,
+            mut generator => settings.draw(frames, &mut generator, spans)?,
+        });
         Ok(())
     })
 }
@@ -127,7 +131,7 @@ pub unsafe extern "C" fn seqmill_mask_apply_u16(
     status(|| one(mask)?.apply(many_mut(tokens, count)?, codebooks, mask_id))
 }
 
-/// Writes `mask_id` over the hidden ones of `count` tokens, which lie frame after frame.
+/// As `seqmill_mask_apply_u16`, for 32-bit tokens.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn seqmill_mask_apply_u32(
     mask: *const seqmill_mask,

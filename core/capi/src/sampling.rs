@@ -8,7 +8,7 @@ use seqmill_core::sampling::*;
 
 use crate::boundary::*;
 use crate::maps::seqmill_map;
-use crate::source::seqmill_source;
+use crate::source::{Generator, seqmill_source};
 
 /// Samples, indexed by class and group.
 #[repr(C)]
@@ -213,6 +213,30 @@ pub unsafe extern "C" fn seqmill_weights_draw(
     status(|| {
         let (table, index) = (WeightTable::from_slots(many(slots, count)?)?, one_mut(index)?);
         *index = table.draw(&mut one(source)?.open(Purpose::WeightedDraw, 0, 0));
+        Ok(())
+    })
+}
+
+/// Makes `draws` draws, from `source->index` on. With the default stream this is faster than one by
+/// one, and takes 1 KiB of stack.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn seqmill_weights_fill(
+    slots: *const u64,
+    count: usize,
+    source: *const seqmill_source,
+    indices: *mut u32,
+    draws: usize,
+) -> seqmill_status {
+    status(|| {
+        let (table, indices) = (WeightTable::from_slots(many(slots, count)?)?, many_mut(indices, draws)?);
+        match *one(source)? {
+            seqmill_source { seed, index, epoch, next: None, .. } => {
+                table.fill(seed, epoch, index, 1, indices)
+            }
+            seqmill_source { next: Some(next), context, .. } => {
+                indices.fill_with(|| table.draw(&mut Generator::Own(next, context)));
+            }
+        }
         Ok(())
     })
 }

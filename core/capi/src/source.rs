@@ -23,7 +23,8 @@ pub struct seqmill_source {
 }
 
 impl seqmill_source {
-    #[inline(never)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub(crate) fn open(&self, purpose: Purpose, length: u32, redraw: u32) -> Generator {
         let Self { seed, index, epoch, .. } = *self;
         match self.next {
@@ -41,7 +42,8 @@ pub enum Generator {
 impl TryRng for Generator {
     type Error = Infallible;
 
-    #[inline(never)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn try_next_u32(&mut self) -> Result<u32, Infallible> {
         Ok(match self {
             Self::Default(stream) => stream.next_u32(),

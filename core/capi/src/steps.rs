@@ -1,4 +1,4 @@
-//! Stepping, generating and labelling, for any task.
+//! Examples of any task: a token at a time, or into buffers.
 
 use core::iter;
 use core::mem::MaybeUninit;
@@ -9,25 +9,25 @@ use seqmill_core::random::Purpose;
 
 use crate::boundary::*;
 use crate::source::seqmill_source;
-use crate::task::{seqmill_code, seqmill_task};
+use crate::task::{Fill, seqmill_code, seqmill_task};
 
 /// The label that a loss should skip. A buffer holds it as the largest value of its type.
 pub const SEQMILL_IGNORED: u32 = 0xFFFF_FFFF;
 /// The checksum of nothing.
 pub const SEQMILL_CHECKSUM_NEW: u32 = 1;
 
+/// The room for the steps of any task, which grows with the width of a pointer.
+#[repr(C)]
+pub struct seqmill_steps_room {
+    words: [u64; 12],
+    pointers: [usize; 4],
+}
+
 /// One example, generated a token at a time.
 #[repr(C)]
 pub struct seqmill_steps {
     code: Option<&'static seqmill_code>,
-    storage: [MaybeUninit<u64>; 14],
-}
-
-/// Labels tokens one at a time.
-#[repr(C)]
-pub struct seqmill_labeller {
-    code: Option<&'static seqmill_code>,
-    storage: [MaybeUninit<u64>; 6],
+    storage: MaybeUninit<seqmill_steps_room>,
 }
 
 impl seqmill_steps {
@@ -54,47 +54,6 @@ impl seqmill_steps {
     fn rest(&mut self) -> impl Iterator<Item = Step> {
         iter::from_fn(|| unsafe { (self.code?.next)(&mut self.storage) })
     }
-}
-
-#[inline(always)]
-unsafe fn generate<T: Element>(
-    task: *const seqmill_task,
-    source: *const seqmill_source,
-    (min, max): (u32, u32),
-    tokens: &mut [T],
-    labels: &mut [T],
-) -> Result<usize> {
-    let mut steps = seqmill_steps { code: None, storage: blank() };
-    let length = steps.open(task, source, min, max, 0)?;
-    let sizes = ((*task).code()?.sizes)(&*task, length);
-    if !T::holds(sizes.n_tokens, sizes.n_labels) {
-        return Err(SEQMILL_NARROW_TYPE);
-    } else if tokens.len() < sizes.row_length as usize {
-        return Err(SEQMILL_SHORT_BUFFER);
-    }
-    for (step, (token, label)) in steps.rest().zip(tokens.iter_mut().zip(labels)) {
-        (*token, *label) = (T::from_token(step.token), T::from_label(step.label));
-    }
-    Ok(sizes.row_length as usize)
-}
-
-#[inline(always)]
-unsafe fn label<T: Element>(
-    task: *const seqmill_task,
-    tokens: *const T,
-    labels: *mut T,
-    count: usize,
-) -> Result {
-    let (task, mut storage) = (one(task)?, blank());
-    let (code, tokens, labels) = (task.code()?, many(tokens, count)?, many_mut(labels, count)?);
-    if !T::holds(0, (code.sizes)(task, 1).n_labels) {
-        return Err(SEQMILL_NARROW_TYPE);
-    }
-    (code.start)(task, &mut storage);
-    for (token, label) in tokens.iter().zip(labels) {
-        *label = T::from_label((code.feed)(&mut storage, token.to_token()).ok_or(SEQMILL_BAD_TOKEN)?);
-    }
-    Ok(())
 }
 
 /// Begins an example, whose length is uniform from `min_length` to `max_length`.
@@ -174,8 +133,43 @@ pub extern "C" fn seqmill_checksum_word(checksum: u32, word: u32) -> u32 {
     Checksum(checksum).with_word(word).0
 }
 
-/// Writes one example to two buffers of `capacity` bytes, and its length to `*length`. This is the
-/// fastest way, and for a table faster still if both buffers are aligned to 4 bytes.
+/// Fills two buffers with the task's own loop if it has one for them, and otherwise step by step.
+#[inline(always)]
+unsafe fn generate<T: Element>(
+    task: *const seqmill_task,
+    source: *const seqmill_source,
+    (min, max): (u32, u32),
+    tokens: *mut T,
+    labels: *mut T,
+    capacity: usize,
+    written: *mut usize,
+    own_loop: impl Fn(&seqmill_code) -> Option<Fill<T>>,
+) -> seqmill_status {
+    status(|| {
+        let (tokens, labels, written) =
+            (many_mut(tokens, capacity)?, many_mut(labels, capacity)?, one_mut(written)?);
+        let mut steps = seqmill_steps { code: None, storage: MaybeUninit::uninit() };
+        let length = steps.open(task, source, min, max, 0)?;
+        let code = steps.code.ok_or(SEQMILL_NOT_OPEN)?;
+        if let Some(fill) = own_loop(code) {
+            return fill(&mut steps.storage, tokens, labels, written);
+        }
+        let sizes = (code.sizes)(&*task, length);
+        if !T::holds(sizes.n_tokens, sizes.n_labels) {
+            return Err(SEQMILL_NARROW_TYPE);
+        } else if capacity < sizes.row_length as usize {
+            return Err(SEQMILL_SHORT_BUFFER);
+        }
+        for (step, (token, label)) in steps.rest().zip(tokens.iter_mut().zip(labels)) {
+            (*token, *label) = (T::from_token(step.token), T::from_label(step.label));
+        }
+        *written = sizes.row_length as usize;
+        Ok(())
+    })
+}
+
+/// Writes one example to two buffers of `capacity` bytes, and its length to `*length`. On a chip this
+/// is the fastest way, and for a table faster still if both buffers are aligned to 4 bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn seqmill_generate_u8(
     task: *const seqmill_task,
@@ -187,13 +181,7 @@ pub unsafe extern "C" fn seqmill_generate_u8(
     capacity: usize,
     length: *mut usize,
 ) -> seqmill_status {
-    status(|| {
-        let (tokens, labels, length) =
-            (many_mut(tokens, capacity)?, many_mut(labels, capacity)?, one_mut(length)?);
-        let mut steps = seqmill_steps { code: None, storage: blank() };
-        steps.open(task, source, min_length, max_length, 0)?;
-        (steps.code.ok_or(SEQMILL_NOT_OPEN)?.fill)(&mut steps.storage, tokens, labels, length)
-    })
+    generate(task, source, (min_length, max_length), tokens, labels, capacity, length, |code| Some(code.fill))
 }
 
 /// As `seqmill_generate_u8`, for 16-bit buffers.
@@ -208,11 +196,8 @@ pub unsafe extern "C" fn seqmill_generate_u16(
     capacity: usize,
     length: *mut usize,
 ) -> seqmill_status {
-    status(|| {
-        let (tokens, labels, length) =
-            (many_mut(tokens, capacity)?, many_mut(labels, capacity)?, one_mut(length)?);
-        *length = generate(task, source, (min_length, max_length), tokens, labels)?;
-        Ok(())
+    generate(task, source, (min_length, max_length), tokens, labels, capacity, length, |code| {
+        Some(code.hosted.first()?.fill_u16)
     })
 }
 
@@ -228,74 +213,7 @@ pub unsafe extern "C" fn seqmill_generate_u32(
     capacity: usize,
     length: *mut usize,
 ) -> seqmill_status {
-    status(|| {
-        let (tokens, labels, length) =
-            (many_mut(tokens, capacity)?, many_mut(labels, capacity)?, one_mut(length)?);
-        *length = generate(task, source, (min_length, max_length), tokens, labels)?;
-        Ok(())
-    })
-}
-
-/// Writes the label of each of `count` tokens. It stops at the first one that is refused.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn seqmill_label_u8(
-    task: *const seqmill_task,
-    tokens: *const u8,
-    labels: *mut u8,
-    count: usize,
-) -> seqmill_status {
-    status(|| label(task, tokens, labels, count))
-}
-
-/// As `seqmill_label_u8`, for 16-bit buffers.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn seqmill_label_u16(
-    task: *const seqmill_task,
-    tokens: *const u16,
-    labels: *mut u16,
-    count: usize,
-) -> seqmill_status {
-    status(|| label(task, tokens, labels, count))
-}
-
-/// As `seqmill_label_u8`, for 32-bit buffers.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn seqmill_label_u32(
-    task: *const seqmill_task,
-    tokens: *const u32,
-    labels: *mut u32,
-    count: usize,
-) -> seqmill_status {
-    status(|| label(task, tokens, labels, count))
-}
-
-/// Puts a labeller in a task's start state.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn seqmill_labeller_open(
-    labeller: *mut seqmill_labeller,
-    task: *const seqmill_task,
-) -> seqmill_status {
-    status(|| {
-        let labeller = one_mut(labeller)?;
-        labeller.code = None;
-        let code = one(task)?.code()?;
-        (code.start)(&*task, &mut labeller.storage);
-        labeller.code = Some(code);
-        Ok(())
-    })
-}
-
-/// Reads a token and gives its label. A token that is refused changes nothing.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn seqmill_labeller_feed(
-    labeller: *mut seqmill_labeller,
-    token: u32,
-    label: *mut u32,
-) -> seqmill_status {
-    status(|| {
-        let (labeller, label) = (one_mut(labeller)?, one_mut(label)?);
-        let code = labeller.code.ok_or(SEQMILL_NOT_OPEN)?;
-        *label = (code.feed)(&mut labeller.storage, token).ok_or(SEQMILL_BAD_TOKEN)?;
-        Ok(())
+    generate(task, source, (min_length, max_length), tokens, labels, capacity, length, |code| {
+        Some(code.hosted.first()?.fill_u32)
     })
 }

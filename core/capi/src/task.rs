@@ -2,13 +2,17 @@
 
 use core::mem::MaybeUninit;
 
-use seqmill_core::automata::{Automaton, Labeller, Step, Steps};
+use seqmill_core::automata::{self, Automaton, Element, Labeller, Step, Steps};
 
 use crate::boundary::*;
 use crate::source::Generator;
+use crate::steps::seqmill_steps_room;
 
-type StepsStorage = [MaybeUninit<u64>; 14];
-type LabellerStorage = [MaybeUninit<u64>; 6];
+// Storage is never zeroed, which would link `memset`.
+type StepsStorage = MaybeUninit<seqmill_steps_room>;
+type LabellerStorage = MaybeUninit<[u64; 6]>;
+pub type Fill<T> = unsafe fn(&mut StepsStorage, &mut [T], &mut [T], &mut usize) -> Result;
+pub type Label<T> = unsafe fn(&seqmill_task, &[T], &mut [T]) -> Result;
 
 /// A task, which its constructor fills in. It must stay in place while steps or labellers use it.
 #[repr(C)]
@@ -33,9 +37,21 @@ pub struct seqmill_code {
     pub(crate) sizes: unsafe fn(&seqmill_task, u32) -> seqmill_sizes,
     pub(crate) open: unsafe fn(&seqmill_task, &mut StepsStorage, Generator, u32, u32),
     pub(crate) next: unsafe fn(&mut StepsStorage) -> Option<Step>,
-    pub(crate) fill: unsafe fn(&mut StepsStorage, &mut [u8], &mut [u8], &mut usize) -> Result,
+    pub(crate) fill: Fill<u8>,
     pub(crate) start: unsafe fn(&seqmill_task, &mut LabellerStorage),
     pub(crate) feed: unsafe fn(&mut LabellerStorage, u32) -> Option<u32>,
+    /// Empty on a chip, where even a null pointer would cost flash.
+    pub(crate) hosted: [Hosted; cfg!(not(target_os = "none")) as usize],
+}
+
+/// The loops that a chip has no flash for. It calls `next` or `feed` for each token instead.
+#[derive(Clone, Copy)]
+pub struct Hosted {
+    pub fill_u16: Fill<u16>,
+    pub fill_u32: Fill<u32>,
+    pub label_u8: Label<u8>,
+    pub label_u16: Label<u16>,
+    pub label_u32: Label<u32>,
 }
 
 impl seqmill_task {
@@ -76,13 +92,35 @@ const fn code<A: Automaton + 'static>() -> seqmill_code {
                 steps::<A>(storage).write(Steps::of_length(task.automaton(), length, configured, generator));
             },
             next: |storage| (*steps::<A>(storage)).next(),
-            fill: |storage, tokens, labels, length| {
-                Ok((*steps::<A>(storage)).fill(tokens, labels).map(|count| *length = count)?)
-            },
+            fill: fill::<A, _>,
             start: |task, storage| labeller::<A>(storage).write(Labeller::new(task.automaton())),
             feed: |storage, token| (*labeller::<A>(storage)).feed(token).ok(),
+            hosted: [Hosted {
+                fill_u16: fill::<A, _>,
+                fill_u32: fill::<A, _>,
+                label_u8: label::<A, _>,
+                label_u16: label::<A, _>,
+                label_u32: label::<A, _>,
+            }; _],
         }
     }
+}
+
+unsafe fn fill<A: Automaton + 'static, T: Element>(
+    storage: &mut StepsStorage,
+    tokens: &mut [T],
+    labels: &mut [T],
+    length: &mut usize,
+) -> Result {
+    Ok((*steps::<A>(storage)).fill(tokens, labels).map(|count| *length = count)?)
+}
+
+unsafe fn label<A: Automaton + 'static, T: Element>(
+    task: &seqmill_task,
+    tokens: &[T],
+    labels: &mut [T],
+) -> Result {
+    Ok(automata::label(task.automaton::<A>(), tokens, labels)?)
 }
 
 fn steps<A: Automaton>(storage: *mut StepsStorage) -> *mut Steps<'static, A, Generator> {

@@ -13,3 +13,5 @@
 uint32_t masks(void);
 uint32_t sampling(void);
 void check_errors(void);
+void check_manual(void);
+void measure(const seqmill_task *task, const char *form, const char *name);

@@ -56,4 +56,9 @@ void check_errors(void) {
     REQUIRE(seqmill_mask_codec(&codec, &source, 100, 3, &mask) == SEQMILL_SHORT_BUFFER);
     REQUIRE(seqmill_mask_codec(NULL, &source, 100, 3, &mask) == SEQMILL_BAD_POINTER);
     REQUIRE(seqmill_weights_build((double[]){-1}, 1, &slot, words) == SEQMILL_BAD_WEIGHT);
+
+    uint64_t slots[2];
+    OK(seqmill_weights_build((double[]){1, 1}, 2, slots, words));
+    OK(seqmill_weights_fill(slots, 2, &source, words, 3));
+    REQUIRE(words[0] == 1 && words[2] == 1 && calls == 8);
 }

@@ -1,28 +1,13 @@
-// Generates every task through the C interface, and prints checksums and costs for `run` to judge.
+// Generates every task through the C interface, and prints checksums for `run` to judge.
 
 #include <inttypes.h>
 
 #include "check.h"
 #include "tables.h"
 
-extern char __stack[];
-void _start(void);
-
-static void reset(void) {
-#ifdef __ARM_FP
-    *(volatile uint32_t *)0xE000ED88 |= 0xF << 20; // Switches the floating-point unit on.
-#endif
-    _start();
-}
-
-__attribute__((section(".vectors"), used)) static const struct {
-    char *stack;
-    void (*reset)(void);
-} vectors = {__stack, reset};
-
 static seqmill_task task;
-static _Alignas(4) uint8_t bytes[2][516];
-static uint16_t halves[2][152];
+static _Alignas(4) uint8_t bytes[3][156];
+static uint16_t halves[3][152];
 static uint32_t words[3][152];
 
 // The same example in buffers of each width that holds it, and labelled again.
@@ -36,43 +21,18 @@ static uint32_t with_generated(uint32_t sum, const seqmill_source *source, seqmi
     if (small) {
         REQUIRE(same == length);
         OK(seqmill_generate_u16(&task, source, 5, 150, halves[0], halves[1], 152, &same));
+        OK(seqmill_label_u8(&task, tokens, bytes[2], length));
+        OK(seqmill_label_u16(&task, halves[0], halves[2], length));
     }
     for (size_t i = 0; i < length; i++) {
         uint32_t token = words[0][i], label = words[1][i];
         REQUIRE(label == words[2][i]);
         REQUIRE(!small || (tokens[i] == token && labels[i] == (uint8_t)label));
         REQUIRE(!small || (halves[0][i] == token && halves[1][i] == (uint16_t)label));
+        REQUIRE(!small || (bytes[2][i] == labels[i] && halves[2][i] == halves[1][i]));
         sum = seqmill_checksum_word(seqmill_checksum_word(sum, token), label);
     }
     return seqmill_checksum_word(sum, length);
-}
-
-// SysTick counts down, and under `-icount` in step with the instructions.
-static volatile uint32_t *const systick = (volatile uint32_t *)0xE000E010;
-#define TICKS(work) ({ uint32_t before = systick[2]; work; (before - systick[2]) & 0xFFFFFF; })
-
-__attribute__((noinline)) static uint32_t stack_of(seqmill_status (*work)(uint64_t)) {
-    volatile uint32_t *top;
-    __asm__ volatile("mov %0, sp" : "=r"(top));
-    int depth;
-    for (depth = 1; depth < 512; depth++) top[-depth] = 0xC5ACCE55;
-    OK(work(0));
-    for (depth = 511; depth > 0 && top[-depth] == 0xC5ACCE55; depth--) {}
-    return 4 * depth;
-}
-
-static seqmill_status generate_bytes(uint64_t index) {
-    static seqmill_source source = {.seed = 7};
-    size_t length;
-    source.index = index;
-    return seqmill_generate_u8(&task, &source, 512, 512, bytes[0], bytes[1], 516, &length);
-}
-
-static seqmill_status generate_words(uint64_t index) {
-    static seqmill_source source = {.seed = 7};
-    size_t length;
-    source.index = index;
-    return seqmill_generate_u32(&task, &source, 150, 150, words[0], words[1], 152, &length);
 }
 
 static void check(const char *form, const char *name, seqmill_status constructed) {
@@ -90,19 +50,12 @@ static void check(const char *form, const char *name, seqmill_status constructed
     }
     REQUIRE(stepped == filled);
     printf("checksum|%s|%s|0x%08" PRIx32 "\nsplit|%s|%s|0x%08" PRIx32 "\n", form, name, filled, form, name, split);
-
-    bool small = generate_bytes(0) == SEQMILL_OK;
-    seqmill_status (*generate)(uint64_t) = small ? generate_bytes : generate_words;
-    uint32_t rounds = 50000;
-    uint64_t ticks = 0, known = TICKS(__asm__ volatile(".syntax unified\n1: subs %0, #1\nbne 1b" : "+l"(rounds) :: "cc"));
-    for (int index = 0; index < 8; index++) ticks += TICKS(generate(index));
-    uint32_t count = ticks * 100000 / known, tokens = 8 * (small ? sizes.row_length : 150);
-    printf("cost|%s|%s|%" PRIu32 "|0|%" PRIu32 "|%" PRIu32 "\n", form, name, count, tokens, stack_of(generate));
+#ifdef __arm__
+    measure(&task, form, name);
+#endif
 }
 
 int main(void) {
-    systick[1] = 0xFFFFFF;
-    systick[0] = 5;
     const uint32_t half = SEQMILL_CHANCE(0.5), biased = SEQMILL_CHANCE(0.3), state = SEQMILL_LABEL_STATE;
     check("code", "parity", seqmill_parity(&task, half));
     check("code", "parity --prob1 0.3", seqmill_parity(&task, biased));
@@ -143,5 +96,6 @@ int main(void) {
     printf("scenario|masks|0x%08" PRIx32 "\n", masks());
     printf("scenario|sampling|0x%08" PRIx32 "\n", sampling());
     check_errors();
+    check_manual();
     return 0;
 }

@@ -76,8 +76,11 @@ uint32_t sampling(void) {
     double weights[12];
     for (int i = 0; i < 12; i++) weights[i] = samples[i].weight;
     OK(seqmill_weights_build(weights, 12, slots, scratch));
-    for (source.index = 0; source.index < 100; source.index++) {
+    source.index = 0;
+    OK(seqmill_weights_fill(slots, 12, &source, scratch, 100));
+    for (; source.index < 100; source.index++) {
         OK(seqmill_weights_draw(slots, 12, &source, ids));
+        REQUIRE(ids[0] == scratch[source.index]);
         add(ids, 1);
     }
     return sum;
