@@ -82,7 +82,8 @@ impl Export {
     /// The flash that its arrays take, in bytes.
     pub fn bytes(&self) -> usize {
         let TableParts { moves, labels, tokens, leaps, .. } = self.parts();
-        size_of_val(moves) + size_of_val(labels) + size_of_val(tokens) + size_of_val(leaps)
+        let thresholds = size_of_val(&self.thresholds[..]);
+        thresholds + size_of_val(moves) + size_of_val(labels) + size_of_val(tokens) + size_of_val(leaps)
     }
 }
 
