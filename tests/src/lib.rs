@@ -9,6 +9,7 @@ pub mod check {
     pub mod rows;
     pub mod sampling;
     pub mod speech;
+    pub mod table;
 }
 
 /// Naive versions of the product, written from its specification and sharing no code with it.

@@ -3,12 +3,12 @@
 use proptest::prelude::*;
 use seqmill::firmware::Export;
 use seqmill::{Task, json};
-use seqmill_core::automata::{Automaton, Element, Examples, Law, Lengths, label};
+use seqmill_core::automata::{Element, Examples, Law, label};
 use seqmill_core::firmware::{Table, TableParts};
 use seqmill_core::random::Chance;
 use seqmill_tests::check::cases::{Choices, TASKS};
 use seqmill_tests::model::{automata as model, inputs};
-use seqmill_tests::seeded;
+use seqmill_tests::{check, seeded};
 use serde_json::Value;
 
 use crate::filling::fillings;
@@ -103,10 +103,7 @@ proptest! {
     }
 
     #[test]
-    fn wrong_entries_cause_no_panic(moves in any::<[u16; 4]>(), tokens in any::<[u16; 4]>(), seed: u64) {
-        let (_, export) = export(&json!({"name": "parity"}));
-        let table = Table::new(TableParts { moves: &moves, tokens: &tokens, ..export.parts() }).unwrap();
-        let (tokens, _) = row(&table, &Examples::new(seed, Lengths::fixed(9).unwrap()), 0);
-        prop_assert_eq!(tokens.len() as u32, table.row_length(9));
+    fn wrong_entries_cause_no_panic(bytes in prop::collection::vec(any::<u8>(), 0..400)) {
+        check::table::any_table(&bytes);
     }
 }
