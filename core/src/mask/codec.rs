@@ -69,7 +69,7 @@ impl CodecMasking {
         let fires = numerator > 0 && draws.between(0, denominator - 1)? < numerator;
         let codebook = if fires { Some(draws.between(0, codebooks - 1)?) } else { None };
 
-        sort(spans);
+        sort(spans, |span| span.start);
         let mut count = 0;
         for next in 0..spans.len() {
             let span = spans.get(next).copied().unwrap_or_default();

@@ -1,7 +1,7 @@
 use super::set::at;
 use super::{ClassLists, Sample, View, checked_total, halves, next_run, pair_key};
 use crate::Error;
-use crate::sort::sort_by_key;
+use crate::sort::radix_sort;
 
 /// How to even out the classes of a view.
 ///
@@ -48,7 +48,7 @@ impl View<'_> {
         let count = drawable.zip(&mut *members).map(|((index, _), place)| *place = index).count();
         let members = members.get_mut(..count).unwrap_or_default();
         let class = |index| self.class_of(index).unwrap_or(0);
-        sort_by_key(members, ends, &|index| pair_key(class(index), at(self.samples, index).group));
+        radix_sort(members, ends, &|index| pair_key(class(index), at(self.samples, index).group));
 
         let (mut rest, mut classes) = (&*members, 0);
         while next_run(&mut rest, |index| class(index).into()).is_some() {

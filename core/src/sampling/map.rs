@@ -61,7 +61,7 @@ impl<'a> IndexMap<'a> {
         let out = out.get_mut(..sparse.len() - missed).ok_or(Error::Capacity)?;
         let mapped = sparse.iter().filter_map(|&id| self.to_compact(id).ok().flatten());
         out.iter_mut().zip(mapped).for_each(|(place, id)| *place = id);
-        sort(out);
+        sort(out, |&id| id);
         let mut last = 0;
         for next in 1..out.len() {
             let id = out.get(next).copied();

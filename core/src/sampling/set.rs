@@ -1,6 +1,6 @@
 use super::{IndexMap, ShapeTable, View, checked_count, halves, is_weight, next_run, pair_key};
 use crate::Error;
-use crate::sort::sort_by_key;
+use crate::sort::radix_sort;
 
 /// The number of fixed perturbations that a replica can name.
 const VARIANTS: usize = 13;
@@ -93,7 +93,7 @@ impl<'a> SampleSet<'a> {
     fn sort(&mut self, key: fn(&[Sample], u32) -> u64) {
         let order = self.order.get_mut(..self.len).unwrap_or_default();
         order.iter_mut().zip(0..).for_each(|(place, index)| *place = index);
-        sort_by_key(order, self.spare, &|index| key(self.storage, index));
+        radix_sort(order, self.spare, &|index| key(self.storage, index));
     }
 
     /// The raw samples, and then the replicas.
