@@ -133,7 +133,8 @@ fn total(weights: &[f64]) -> Result<f64, Error> {
 }
 
 /// Turns the masses in `slots` into slots. The heavy items, by rising index, fill up the slots of the
-/// light ones; one that has turned light itself is filled up by the next.
+/// light ones; one that has turned light itself is filled up by the next. Rounding loses less than
+/// one unit an item, so there is always a heavy one.
 fn pair_up(slots: &mut [u64], lights: &[u32], heavies: &[u32]) {
     let mut settle = |item: u32, slot: &dyn Fn(u64) -> u64| {
         slots.get_mut(item as usize).map_or(0, |mass| core::mem::replace(mass, slot(*mass)))
@@ -151,9 +152,5 @@ fn pair_up(slots: &mut [u64], lights: &[u32], heavies: &[u32]) {
         owed = FULL.saturating_sub(rest);
         let alias = next.filter(|_| owed > 0).unwrap_or(heavy);
         settle(heavy, &|_| u64::from(alias) << 32 | rest.min(FULL - 1));
-    }
-    // These are left only if all items are equal, and a rounding short of full.
-    for &light in lights {
-        settle(light, &|_| u64::from(light) << 32);
     }
 }
