@@ -15,7 +15,9 @@ pub mod check {
 /// Naive versions of the product, written from its specification and sharing no code with it.
 pub mod model {
     pub mod automata;
+    pub mod draws;
     pub mod inputs;
+    pub mod inverse;
     pub mod reader;
     pub mod sampling;
     pub mod speech;

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use seqmill::firmware::Export;
 use seqmill::{Task, json};
-use seqmill_core::automata::{Element, Examples, Law, label};
+use seqmill_core::automata::{Automaton, Element, Examples, Law, label};
 use seqmill_core::firmware::{Table, TableParts};
 use seqmill_core::random::Chance;
 use seqmill_tests::check::cases::{Choices, TASKS};
@@ -34,6 +34,7 @@ fn labels(table: &Table, tokens: &[i64]) -> Result<Vec<i64>, usize> {
 fn table_equals_model(config: &Value, choices: &mut Choices) {
     let (task, export) = export(config);
     let table = Table::new(export.parts()).unwrap();
+    assert_eq!([table.n_tokens(), table.n_labels()], [task.n_tokens(), task.n_labels()]);
     for index in 0..4 {
         let mut tokens = inputs::tokens(config, index);
         let expected = (tokens.clone(), model::labels(config, &tokens).unwrap());
@@ -51,6 +52,13 @@ fn the_table_of_every_task_equals_the_model() {
         let config = json!({"name": name, "length": 70, "min_length": 1, "seed": 5});
         table_equals_model(&config, &mut Choices(&[3, 4, 9, 2, 1, 6, 0, 5]));
     }
+}
+
+#[test]
+fn the_size_of_a_table_counts_its_thresholds() {
+    let (_, export) = export(&json!({"name": "permutation_reset", "perm_probs": [0.3, 0.7]}));
+    let (states, tokens, thresholds) = (120, 122, 1);
+    assert_eq!(export.bytes(), 2 * states * tokens + 4 * states + 2 * tokens + 4 * thresholds);
 }
 
 #[test]
