@@ -2,7 +2,7 @@
 //! each field's end to a loop, which is most of the work in a table of short fields.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16, u8x32};
+use fearless_simd::{Level, dispatch, i16x16, u8x16, u8x32};
 
 use crate::{Error, Result};
 
@@ -74,12 +74,14 @@ fn append<S: Simd>(block: u8x32<S>, bytes: &mut Vec<u8>, faults: &mut u8x32<S>) 
     *faults |= look_up(KIND_OF_ROW, row) & look_up(KINDS_WITHOUT_COLUMN, block & 15);
     let values = block - look_up(EXCESS, block.simd_eq(b'/').select(row - 1, row));
 
-    // Each of a group's first three values makes a byte with the next.
-    let next = values.slide_within_blocks::<1>(values);
-    let place = u8x32::from_fn(simd, |lane| lane as u8 % 4);
-    let later = place.simd_eq(1).select(values << 4 | next >> 2, values << 6 | next);
-    let spaced = place.simd_eq(0).select(values << 2 | next >> 4, later);
-    let packed = spaced.swizzle_dyn(u8x32::from_fn(simd, |lane| (lane * 4 / 3 % CHARACTERS) as u8));
+    // Two values make 12 bits, and two of those a group's 24, whose bytes then go in order.
+    let pairs: i16x16<S> = values.bitcast();
+    let (low, high) = (pairs & 63, pairs >> 8);
+    let pairs = if cfg!(target_endian = "little") { low << 6 | high } else { high << 6 | low };
+    let groups = pairs.pairwise_dot_product(i16x16::from_fn(simd, |lane| [1 << 12, 1][lane % 2]));
+    let from_highest = u32::from_ne_bytes([0, 1, 2, 3]).to_be_bytes();
+    let sources = u8x32::from_fn(simd, |lane| (lane / 3 % 8 * 4) as u8 + from_highest[1 + lane % 3]);
+    let packed = groups.to_bytes().swizzle_dyn(sources);
     bytes.extend_from_slice(&packed.as_array()[..BYTES]);
 }
 
