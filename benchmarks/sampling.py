@@ -4,6 +4,7 @@ import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
+from timeit import timeit
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,9 @@ def row(job: str, ours: Callable[[], object], peer: str, theirs: Callable[[], ob
 def weighted(kind: str, weights: Array) -> Iterator[Row]:
     size, tensor = len(weights), torch.from_numpy(weights)
     job, bytes_seconds = f"{size:,} {kind} weights, and as many draws", fill_seconds(8 * size)
-    peer = "`torch.multinomial`", best_seconds(lambda: torch.multinomial(tensor, size, replacement=True))
+    multinomial = partial(torch.multinomial, tensor, size, replacement=True)
+    # The largest takes seconds, so it runs once.
+    peer = "`torch.multinomial`", best_seconds(multinomial) if size <= 10**6 else timeit(multinomial, number=1)
     with tempfile.NamedTemporaryFile() as file:
         weights.tofile(file.name)
         yield compared(job, "Rust", rust_seconds("draws", file.name), peer, bytes_seconds)

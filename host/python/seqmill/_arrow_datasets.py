@@ -16,6 +16,7 @@ from ._native import Task
 FEATURES = datasets.Features(
     {name: datasets.List(datasets.Value("int32")) for name in ("input_ids", "label_ids")}
 )
+SCHEMA = FEATURES.arrow_schema
 # A list array counts its values in 32 bits.
 CHUNK_TOKENS = 1 << 30
 STREAM_TOKENS = 1 << 16
@@ -32,7 +33,7 @@ def in_memory(task: Task, size: int) -> Any:
     # `map` finds its cached results by the fingerprint, so that names the whole configuration.
     fingerprint = hashlib.sha256(f"{task!r} {size}".encode()).hexdigest()[:16]
     table = pa.concat_tables(map(_table, parts))
-    return datasets.Dataset(table, datasets.DatasetInfo(features=FEATURES), fingerprint=fingerprint)
+    return datasets.Dataset(table, fingerprint=fingerprint)
 
 
 def streamed(task: Task, size: int | None) -> Any:
@@ -69,7 +70,7 @@ def _table(batch: dict[str, Any]) -> Any:
     offsets = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
     kept = slice(None) if (lengths == width).all() else (np.arange(width) < lengths[:, None]).ravel()
     columns = [pa.ListArray.from_arrays(offsets, batch[name].ravel()[kept]) for name in FEATURES]
-    return pa.table(columns, schema=FEATURES.arrow_schema)
+    return pa.table(columns, schema=SCHEMA)
 
 
 class _Stream(_Base):  # type: ignore[misc]
