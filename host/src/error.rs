@@ -30,11 +30,6 @@ impl Error {
             Self::Io(cause) => Self::Io(io_at(place, cause)),
         }
     }
-
-    /// Whether the program that was reading our output has stopped, as `head` does.
-    pub fn is_closed_pipe(&self) -> bool {
-        matches!(self, Self::Io(cause) if cause.kind() == io::ErrorKind::BrokenPipe)
-    }
 }
 
 impl From<seqmill_core::Error> for Error {

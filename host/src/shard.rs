@@ -5,6 +5,12 @@ use crate::error::bail;
 use crate::{Error, Result};
 
 /// Share `K` of `N`, written `K/N`: the items whose index mod `N` is `K`.
+///
+/// ```
+/// let shard: seqmill::Shard = "2/8".parse()?;
+/// assert_eq!(shard.items_before(11), 2);
+/// # Ok::<(), seqmill::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     index: u64,
@@ -31,6 +37,12 @@ impl Shard {
     /// `N`.
     pub fn count(self) -> u64 {
         self.count
+    }
+
+    /// Whether `item` belongs to this share.
+    #[inline]
+    pub(crate) fn has(self, item: u64) -> bool {
+        self.count == 1 || item % self.count == self.index
     }
 
     /// How many of the items before `end` belong to this share.

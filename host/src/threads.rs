@@ -3,6 +3,7 @@
 //! Threads live for one call and there is no pool, so a forked child inherits nothing that could hang.
 
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
@@ -14,8 +15,13 @@ pub const MAX_THREADS: usize = 1024;
 
 /// The number of threads to use: the one asked for, or one for each core.
 pub fn count(wanted: Option<usize>) -> Result<usize> {
+    // Asking reads several files, which takes as long as a small job. A lock could be forked while held.
+    static CORES: AtomicUsize = AtomicUsize::new(0);
+    if wanted.is_none() && CORES.load(Relaxed) == 0 {
+        CORES.store(thread::available_parallelism().map_or(1, NonZeroUsize::get), Relaxed);
+    }
     match wanted {
-        None => Ok(thread::available_parallelism().map_or(1, NonZeroUsize::get)),
+        None => Ok(CORES.load(Relaxed)),
         Some(threads @ 1..=MAX_THREADS) => Ok(threads),
         Some(threads) => bail!("threads must be from 1 to {MAX_THREADS}, not {threads}"),
     }

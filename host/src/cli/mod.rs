@@ -78,15 +78,16 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Err(help) => help.print().map_err(|cause| Error::from(cause).at("standard output")),
     };
     match result {
-        Err(error) if !error.is_closed_pipe() => {
+        Ok(()) => {}
+        // Whoever was reading has had enough, as `head` does.
+        Err(Error::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => {}
+        Err(error) => {
             tell(format_args!("error: {error}"));
-            1
-        }
-        _ => {
-            progress::tell_seed();
-            0
+            return 1;
         }
     }
+    progress::tell_seed();
+    0
 }
 
 /// Prints a line on standard error. Unlike `eprintln!`, it does not panic when that is closed.

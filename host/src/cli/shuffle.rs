@@ -1,4 +1,4 @@
-use std::io::Write;
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use super::{progress, seed_or_random};
@@ -80,7 +80,7 @@ impl Args {
             threads: self.threads,
         };
         let sizes = self.files.iter().map(|path| Some(path.metadata().ok()?.len()).filter(|&size| size > 0));
-        let bar = progress(sizes.sum(), "bytes counted");
+        let bar = progress(io::stderr().is_terminal().then(|| sizes.sum()).flatten(), "bytes counted");
         let files = Files::open_with(&self.files, order, &options, None, |bytes| {
             bar.inc(bytes);
             Ok(())

@@ -106,7 +106,7 @@ pub struct Sequence {
 impl Sequence {
     /// Whether CNTK gives it to this worker. Workers get whole chunks, so their shares are unequal.
     pub fn belongs_to(self, worker: Shard) -> bool {
-        u64::from(self.home) % worker.count() == worker.index()
+        worker.has(self.home.into())
     }
 }
 
@@ -167,6 +167,7 @@ impl Sweep {
     }
 
     /// Gives each position of the next slot its exchange.
+    #[inline(never)]
     fn shuffle_slot(&mut self) {
         let Slot { window, sequences, .. } = self.slots[self.shuffled].clone();
         for home in self.laid_out..window.end as usize {
@@ -202,6 +203,7 @@ impl Sweep {
 impl Iterator for Sweep {
     type Item = Sequence;
 
+    #[inline]
     fn next(&mut self) -> Option<Sequence> {
         while self.slots.get(self.slot)?.sequences.end == self.position {
             self.slot += 1;

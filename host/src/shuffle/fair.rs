@@ -13,7 +13,7 @@ use super::memory::{self, Cache};
 use super::order::RECORD_OVERHEAD;
 use super::share::Share;
 use super::source::{self, Chunk, Loaded, Source};
-use super::window::{Filler, Window};
+use super::window::{Filler, Refill};
 use super::workers;
 use crate::Result;
 use crate::error::bail;
@@ -100,10 +100,7 @@ impl Fair {
     /// Fills `window` from the next one in which the share has records, and says if there was one.
     pub fn advance(
         &mut self,
-        source: &(impl Source + ?Sized),
-        share: &Share,
-        threads: usize,
-        window: &mut Window,
+        Refill { source, share, threads, window }: Refill<impl Source + ?Sized>,
     ) -> Result<bool> {
         let Some(positions) = self.next_window(source, share) else { return Ok(false) };
         let mut parts: Vec<Part> = self.parts(positions.clone()).collect();

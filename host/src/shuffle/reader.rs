@@ -4,7 +4,7 @@ use std::ops::Deref;
 use super::fair::Fair;
 use super::share::Share;
 use super::sliding::Sliding;
-use super::window::Window;
+use super::window::{Refill, Window};
 use super::{Batches, Order, Source, source};
 use crate::error::bail;
 use crate::{Result, Shard, threads};
@@ -93,10 +93,11 @@ impl<S: Deref<Target: Source>> Reader<S> {
     /// Reads until a record is [`buffered`](Self::buffered), and says whether the epoch had one left.
     pub fn fill(&mut self) -> Result<bool> {
         while self.buffered() == 0 {
-            let (source, window) = (&*self.source, &mut self.window);
+            let Self { source, share, threads, window, .. } = self;
+            let refill = Refill { source: &**source, share, threads: *threads, window };
             let advanced = match &mut self.plan {
-                Plan::Fair(plan) => plan.advance(source, &self.share, self.threads, window),
-                Plan::Cntk(plan) => plan.advance(source, &self.share, self.threads, window),
+                Plan::Fair(plan) => plan.advance(refill),
+                Plan::Cntk(plan) => plan.advance(refill),
                 Plan::Failed => bail!("the reader cannot go on after an error"),
             };
             if advanced.is_err() {

@@ -27,14 +27,14 @@ impl Share {
         let in_shard = self.shard.items_before(end).saturating_sub(self.shard.items_before(self.start));
         let Some(Batches { size, worker }) = self.batches else { return in_shard };
         let (batch, rest) = (in_shard / size, in_shard % size);
-        worker.items_before(batch) * size.get() + if owns(worker, batch) { rest } else { 0 }
+        worker.items_before(batch) * size.get() + if worker.has(batch) { rest } else { 0 }
     }
 
     pub fn contains(&self, position: u64) -> bool {
         position >= self.start
-            && owns(self.shard, position)
+            && self.shard.has(position)
             && self.batches.is_none_or(|Batches { size, worker }| {
-                owns(worker, (position - self.start) / self.shard.count() / size)
+                worker.has((position - self.start) / self.shard.count() / size)
             })
     }
 
@@ -53,8 +53,4 @@ impl Share {
         }
         first % divisor == self.shard.index() % divisor
     }
-}
-
-fn owns(shard: Shard, item: u64) -> bool {
-    item % shard.count() == shard.index()
 }

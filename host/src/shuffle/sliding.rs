@@ -1,19 +1,25 @@
 //! Reads CNTK's order: each chunk is loaded when first needed, and dropped when the window leaves it.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::cntk::{Reach, Sequence, Sweep};
-use super::share::Share;
+use super::memory::Cache;
 use super::source::{self, Chunk, Loaded, Source};
-use super::window::Window;
+use super::window::Refill;
 use super::workers;
 use crate::error::bail;
 use crate::{Result, Shard};
+
+/// The most positions that are delivered at once: few enough for their lists to stay in the cache.
+const RUN: usize = 1 << 15;
 
 pub struct Sliding {
     sweep: Sweep,
     /// Takes whole chunks, as CNTK's workers do.
     worker: Shard,
+    /// The positions that are left of the current slot.
+    in_slot: Range<u64>,
     next_slot: usize,
     /// The chunk of each slot, while it is needed, and how many slots have been left behind.
     held: Vec<OnceLock<Loaded>>,
@@ -39,26 +45,25 @@ impl Sliding {
         Ok(Self {
             sweep: Sweep::new(&chunks, reach, seed, epoch.into()),
             worker,
+            in_slot: 0..0,
             next_slot: 0,
             held,
             dropped: 0,
         })
     }
 
-    /// Fills `window` with what the share has in the next slot, and says if there was one.
+    /// Fills `window` with what the share has in the next run of positions, and says if there was one.
     pub fn advance(
         &mut self,
-        source: &(impl Source + ?Sized),
-        share: &Share,
-        threads: usize,
-        window: &mut Window,
+        Refill { source, share, threads, window }: Refill<impl Source + ?Sized>,
     ) -> Result<bool> {
-        let Some(slot) = self.sweep.slots().get(self.next_slot).cloned() else { return Ok(false) };
-        self.next_slot += 1;
-        self.held[self.dropped..slot.window.start as usize].fill_with(OnceLock::new);
-        self.dropped = slot.window.start as usize;
-
-        let wanted: Vec<Sequence> = (slot.sequences.zip(&mut self.sweep))
+        if self.in_slot.is_empty() {
+            let Some(slot) = self.sweep.slots().get(self.next_slot) else { return Ok(false) };
+            self.held[self.dropped..slot.window.start as usize].fill_with(OnceLock::new);
+            (self.in_slot, self.dropped) = (slot.sequences.clone(), slot.window.start as usize);
+            self.next_slot += 1;
+        }
+        let wanted: Vec<Sequence> = (self.in_slot.by_ref().take(RUN).zip(&mut self.sweep))
             .filter(|(position, sequence)| share.contains(*position) && sequence.belongs_to(self.worker))
             .map(|(_, sequence)| sequence)
             .collect();
@@ -75,10 +80,12 @@ impl Sliding {
             Ok(())
         })?;
 
-        let records: Vec<&[u8]> = wanted
-            .iter()
-            .map(|sequence| held(sequence.home).wait().record(sequence.index as usize))
-            .collect();
+        let (mut records, cache) = (Vec::with_capacity(wanted.len()), Cache::new());
+        for group in wanted.chunks(64) {
+            let places = group.iter().map(|sequence| (held(sequence.home).wait(), sequence.index as usize));
+            places.clone().for_each(|(chunk, record)| cache.prefetch(&chunk.bounds, record));
+            records.extend(places.map(|(chunk, record)| chunk.record(record)));
+        }
         let bytes = records.iter().map(|record| record.len() as u64).sum();
         window.refill(records.len() as u64, bytes)?.copy(records.iter().copied().enumerate());
         Ok(true)

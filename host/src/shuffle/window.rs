@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use memmap2::MmapMut;
 
 use super::memory::{self, Cache};
+use super::share::Share;
 use super::workers;
 use crate::error::bail;
 use crate::{Result, threads};
@@ -37,6 +38,14 @@ struct Spans {
     /// Atomic only so that threads can fill them in at random.
     packed: Vec<AtomicU64>,
     long_lengths: Mutex<HashMap<usize, usize>>,
+}
+
+/// What an order needs to put its next records in a window.
+pub struct Refill<'a, S: ?Sized> {
+    pub source: &'a S,
+    pub share: &'a Share,
+    pub threads: usize,
+    pub window: &'a mut Window,
 }
 
 /// Lets several threads fill a window.

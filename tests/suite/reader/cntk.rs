@@ -1,8 +1,9 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use seqmill::Shard;
-use seqmill::shuffle::Chunk;
 use seqmill::shuffle::cntk::{self, Reach, Sequence, Sweep};
+use seqmill::shuffle::{Chunk, Order, Shuffle};
+use seqmill_tests::check::reader as check;
 use seqmill_tests::model::reader as model;
 use seqmill_tests::{reference_rows, sandbox, seeded};
 use serde_json::{Value, from_value, json};
@@ -90,6 +91,13 @@ fn the_command_gives_the_reference_order() {
             row["workers"][0]
         );
     }
+}
+
+#[test]
+fn chunks_of_very_many_records_are_delivered_in_order() {
+    let order = Order::Cntk { window: Reach::Chunks(2), chunk_size: 200_000 };
+    let lines: String = (0..80_000).map(|number| format!("{number}\n")).collect();
+    check::shuffle(&[lines.into()], false, Shuffle { start: 33_000, ..Shuffle::new(order, 5) });
 }
 
 #[test]

@@ -46,6 +46,16 @@ fn more_files_than_may_be_open_are_shuffled() {
 }
 
 #[test]
+fn many_files_keep_their_order_and_their_one_header() {
+    let sandbox = sandbox!();
+    let names: Vec<_> = (0..150).map(|file| format!("{file}.csv")).collect();
+    let body = |file: usize| format!("{file:0999}\n").repeat(file % 40);
+    names.iter().enumerate().for_each(|(file, name)| sandbox.write(name, format!("id\n{}", body(file))));
+    let output = sandbox.run(&format!("shuffle --window none --threads 2 {}", names.join(" "))).text();
+    assert!(output == format!("id\n{}", (0..150).map(body).collect::<String>()));
+}
+
+#[test]
 fn a_header_stays_on_top_once() {
     let sandbox = sandbox!();
     sandbox.write("a.csv", "\u{FEFF}\r\nid,text\r\n1,\"x\r\ny\"\r\n2,5\" disk\r\n");
@@ -75,11 +85,15 @@ fn what_is_ambiguous_or_not_lines_is_refused() {
         (b"a,b\n1,2\n3,\"open\n4,5\n", "line 3: a quoted field is never closed"),
         (b"Results,\nof today,\n\na,b\n1,2\n", "title"),
         (b"a,b\r1,2\r", "CR alone"),
+        (b"a,b\r1,\"x\ny\"\r2,z", "CR alone"),
     ] {
         sandbox.write("in.csv", contents);
         sandbox.run("shuffle in.csv --seed 0").fails_with(cause);
         sandbox.pipe("shuffle --csv --seed 0", contents).fails_with(cause);
     }
+    sandbox.pipe("shuffle --seed 0", "a\rb\rc").fails_with("CR alone");
+    sandbox.write("in.json", "[\r\n  {\"a\": 1}\r\n]\r\n");
+    sandbox.run("shuffle in.json --seed 0").fails_with("JSON Lines");
 }
 
 #[test]

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::input::Input;
 use crate::error::bail;
-use crate::text::lines::{self, BYTE_ORDER_MARK, RecordEnds, SIGNATURE_BYTES, without_line_end};
+use crate::text::lines::{self, BYTE_ORDER_MARK, RecordEnds, without_line_end};
 use crate::{Error, Result};
 
+const FIRST_READ: usize = 4 << 10;
 const LONGEST_HEADER: usize = 16 << 20;
 
 pub struct Body {
@@ -22,27 +23,44 @@ pub struct Body {
 impl Body {
     /// The body of a file, as if it came first, and its header if it has one.
     pub fn find(input: Input, csv: bool, header: Option<bool>) -> Result<(Self, Option<Vec<u8>>)> {
-        let signature = input.peek(0, SIGNATURE_BYTES)?;
-        lines::check_start(&signature).map_err(|error| error.at(&input.name))?;
-        let mark = if signature.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { b"" };
+        let top = input.peek(0, FIRST_READ)?;
+        lines::check_start(&top).map_err(|error| error.at(&input.name))?;
+        let mark = if top.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { b"" };
+        let first_line = top[mark.len()..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+        if matches!(first_line.trim_ascii(), b"[" | b"{") && is_json(&input.name) {
+            bail!(
+                "{}: the input is JSON that spans lines; make it JSON Lines first, as `jq -c '.[]'` does",
+                input.name
+            );
+        }
         let mut body = Self { input, csv, start: mark.len() as u64, first_line: 1, extent: 0..0 };
-        let header = if header.unwrap_or(csv) { body.take_header(header.is_none())? } else { None };
-
         let size = body.input.size;
+        let last =
+            if top.len() as u64 == size { top.last().copied() } else { body.input.peek(size - 1, 1)?.pop() };
+        let unended = last != Some(b'\n');
+        if unended && (csv || !top.contains(&b'\n')) {
+            body.check_line_ends()?;
+        }
+        let header = if header.unwrap_or(csv) { body.take_header(header.is_none())? } else { None };
         if body.start < size {
-            let last = body.input.peek(size - 1, 1)?;
-            if last == b"\r" {
-                lines::check_line_ends(&body.input.peek(0, 1 << 20)?)
-                    .map_err(|error| error.at(&body.input.name))?;
-            }
-            body.extent.end += size - body.start + u64::from(last != b"\n");
+            body.extent.end = size - body.start + u64::from(unended);
         }
         Ok((body, header.map(|header| [mark, &header].concat())))
     }
 
+    /// Refuses lines that end in CR alone, which would pass for one record.
+    fn check_line_ends(&self) -> Result<()> {
+        let mut top = self.input.peek(0, 1 << 20)?;
+        if self.csv {
+            // A spreadsheet that ends its rows so still breaks the lines of a cell with LF.
+            top = top.split(|&byte| byte == b'"').step_by(2).collect::<Vec<_>>().concat();
+        }
+        lines::check_line_ends(&top).map_err(|error| error.at(&self.input.name))
+    }
+
     /// Moves the start past the first row that is not empty, and returns it.
     fn take_header(&mut self, assumed: bool) -> Result<Option<Vec<u8>>> {
-        let (mut length, mut ends) = (4 << 10, Vec::new());
+        let (mut length, mut ends) = (FIRST_READ, Vec::new());
         loop {
             let mut top = self.input.peek(self.start, length)?;
             let at_file = |error: Error| error.at(&self.input.name);
@@ -84,6 +102,11 @@ impl Body {
         missing.fill(b'\n');
         self.input.read(offset, stored)
     }
+}
+
+fn is_json(name: &str) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(_, end)| ["json", "jsonl", "ndjson"].contains(&&*end.to_ascii_lowercase()))
 }
 
 /// What two headers must agree in.

@@ -51,39 +51,53 @@ pub fn cut(
     for (file, body) in bodies.iter().enumerate() {
         firsts.push(firsts[file] + body.input.size.div_ceil(BLOCK));
     }
+    let (blocks, sizes) = (firsts[bodies.len()], bodies.iter().map(|body| body.input.size));
+    // Handing a small file to another thread costs more than reading it, so such files go in runs.
+    let run = (BLOCK / sizes.clone().max().unwrap_or(0).max(8 << 10)).max(1);
     let mut cutter = Cutter::new(order, bodies.len());
     let mut finder = RecordEnds::new(false);
     threads::in_order(
-        workers::worth(threads, bodies.iter().map(|body| body.input.size).sum()),
-        firsts[bodies.len()],
-        |number, block: &mut Block| {
-            block.file = firsts.partition_point(|&first| first <= number) - 1;
-            block.offset = (number - firsts[block.file]) * BLOCK;
-            let body = &bodies[block.file];
-            block.bytes.resize(BLOCK.min(body.input.size - block.offset) as usize, 0);
-            body.input.read(block.offset, &mut block.bytes)?;
-            block.digest = XxHash3_64::oneshot(&block.bytes);
-            block.skipped = body.start.saturating_sub(block.offset).min(block.bytes.len() as u64) as usize;
-            RecordEnds::new(body.csv).find_candidates(&block.bytes[block.skipped..], &mut block.ends);
-            Ok(())
+        workers::worth(threads, sizes.sum()),
+        blocks.div_ceil(run),
+        |part, made: &mut Vec<Block>| {
+            made.resize_with(run.min(blocks - part * run) as usize, Block::default);
+            made.iter_mut().zip(part * run..).try_for_each(|(block, number)| {
+                let file = firsts.partition_point(|&first| first <= number) - 1;
+                block.load(bodies, file, (number - firsts[file]) * BLOCK)
+            })
         },
-        |block| {
-            let body = &bodies[block.file];
-            if block.offset == 0 {
-                finder = RecordEnds::new(body.csv);
-            }
-            let digest = &mut cutter.table.digests[block.file];
-            *digest = XxHash3_64::oneshot_with_seed(*digest, &block.digest.to_le_bytes());
-            finder.sift(&block.bytes[block.skipped..], &mut block.ends);
-            cutter.add(body.extent.start + block.offset.saturating_sub(body.start), &block.ends)?;
-            if block.offset + BLOCK >= body.input.size {
-                finder.finish(body.first_line).map_err(|error| error.at(&body.input.name))?;
-                cutter.end_file(body.extent.end)?;
-            }
-            read(block.bytes.len() as u64)
+        |made| {
+            made.iter_mut().try_for_each(|block| {
+                let body = &bodies[block.file];
+                if block.offset == 0 {
+                    finder = RecordEnds::new(body.csv);
+                }
+                let digest = &mut cutter.table.digests[block.file];
+                *digest = XxHash3_64::oneshot_with_seed(*digest, &block.digest.to_le_bytes());
+                finder.sift(&block.bytes[block.skipped..], &mut block.ends);
+                cutter.add(body.extent.start + block.offset.saturating_sub(body.start), &block.ends)?;
+                if block.offset + BLOCK >= body.input.size {
+                    finder.finish(body.first_line).map_err(|error| error.at(&body.input.name))?;
+                    cutter.end_file(body.extent.end)?;
+                }
+                read(block.bytes.len() as u64)
+            })
         },
     )?;
     Ok(cutter.table)
+}
+
+impl Block {
+    fn load(&mut self, bodies: &[Body], file: usize, offset: u64) -> Result<()> {
+        let body = &bodies[file];
+        (self.file, self.offset) = (file, offset);
+        self.bytes.resize(BLOCK.min(body.input.size - offset) as usize, 0);
+        body.input.read(offset, &mut self.bytes)?;
+        self.digest = XxHash3_64::oneshot(&self.bytes);
+        self.skipped = body.start.saturating_sub(offset).min(self.bytes.len() as u64) as usize;
+        RecordEnds::new(body.csv).find_candidates(&self.bytes[self.skipped..], &mut self.ends);
+        Ok(())
+    }
 }
 
 /// Begins a new chunk with each file, and when the next record would take a chunk over the limit.
