@@ -1,36 +1,39 @@
-//! Times the batch kernel. `benchmarks/generating.py` runs it beside the peers.
+//! Times a task for the scripts in `benchmarks/`, and prints the best time in seconds.
 //!
-//! Each line of standard input is `ROWS DTYPE THREADS CONFIG`, and is answered with the best rate,
-//! in millions of tokens a second, over a fifth of a second.
+//! `rates batch|label ROWS DTYPE THREADS CONFIG`
 
 use std::time::{Duration, Instant};
 
-use seqmill::tasks::{Batch, Dtype, Id};
-use seqmill::{Task, with_dtype};
+use seqmill::tasks::{Batch, Dtype};
+use seqmill::{Result, Task, with_dtype};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    for line in std::io::stdin().lines() {
-        let line = line?;
-        let [rows, dtype, threads, config] = line.splitn(4, ' ').collect::<Vec<_>>()[..] else {
-            return Err("expected ROWS DTYPE THREADS CONFIG".into());
-        };
-        let task = Task::from_config(config.parse()?)?;
-        let (rows, threads) = (rows.parse()?, threads.parse()?);
-        println!("{:.0}", with_dtype!(dtype.parse::<Dtype>()?, T => rate::<T>(&task, rows, threads)?));
-    }
+    let Ok([_, job, rows, dtype, threads, config]) = <[_; 6]>::try_from(Vec::from_iter(std::env::args()))
+    else {
+        return Err("expected batch|label ROWS DTYPE THREADS CONFIG".into());
+    };
+    let (task, rows, threads) = (Task::from_config(config.parse()?)?, rows.parse()?, threads.parse()?);
+    task.expect(u64::MAX);
+    let best = if job == "label" {
+        let Batch { tokens, mut labels, width, .. } = task.batch::<i64>(0..rows)?;
+        let mut rows: Vec<_> = tokens.chunks(width).zip(labels.chunks_mut(width)).collect();
+        best_time(|_| task.label_rows(&mut rows).map_err(|(_, error)| error))
+    } else {
+        with_dtype!(dtype.parse::<Dtype>()?, T => {
+            let mut batch = Batch::<T>::default();
+            best_time(|call| task.refill(&mut batch, call * rows..(call + 1) * rows, threads))
+        })
+    };
+    println!("{}", best?.as_secs_f64());
     Ok(())
 }
 
-fn rate<T: Id>(task: &Task, rows: u64, threads: usize) -> seqmill::Result<f64> {
-    let mut batch = Batch::<T>::default();
-    task.expect(u64::MAX);
-    let (mut best, mut start, began) = (0f64, 0, Instant::now());
-    while start < 3 * rows || began.elapsed() < Duration::from_millis(200) {
+fn best_time(mut run: impl FnMut(u64) -> Result<()>) -> Result<Duration> {
+    let (mut best, began) = (Duration::MAX, Instant::now());
+    for call in (0..).take_while(|&call| call < 3 || began.elapsed() < Duration::from_millis(150)) {
         let clock = Instant::now();
-        task.refill(&mut batch, start..start + rows, threads)?;
-        let seconds = clock.elapsed().as_secs_f64();
-        best = best.max(batch.lengths.iter().map(|&length| f64::from(length)).sum::<f64>() / seconds / 1e6);
-        start += rows;
+        run(call)?;
+        best = best.min(clock.elapsed());
     }
     Ok(best)
 }

@@ -31,7 +31,7 @@ pub enum Factor {
 }
 
 impl Factor {
-    fn order(self) -> Result<u32, Error> {
+    pub(crate) fn order(self) -> Result<u32, Error> {
         let items = |n| within("the degree of a permutation group", n, 1, Permutation::MAX_ITEMS);
         match self {
             Self::Cyclic(n) => within("the order of a cyclic group", n, 1, MAX_IDS),

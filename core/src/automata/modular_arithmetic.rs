@@ -1,5 +1,3 @@
-use core::num::NonZeroU32;
-
 use super::{Automaton, IGNORED, Law};
 use crate::Error;
 use crate::error::within;
@@ -11,31 +9,49 @@ use crate::error::within;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct ModularArithmetic {
-    modulus: NonZeroU32,
+    modulus: u32,
+    /// 2^32 / m, rounded down. Neither vectors nor the Cortex-M0 can divide.
+    reciprocal: u32,
 }
 
-/// The state of [`ModularArithmetic`].
+/// The state of [`ModularArithmetic`]. One word for all of it lets the kernel keep it in a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Expression {
-    /// The sum of the finished terms.
-    sum: u16,
-    /// The product of the current term, with its sign.
-    term: u16,
-    after_number: bool,
+pub struct Expression(u64);
+
+impl Expression {
+    /// `sum` is that of the finished terms, and `term` the product of the current one, with its sign.
+    #[inline(always)]
+    fn new(sum: u32, term: u32, after_number: bool) -> Self {
+        Self(u64::from(sum << 16 | term) | u64::from(after_number) << 32)
+    }
+
+    #[inline(always)]
+    fn parts(self) -> (u32, u32, bool) {
+        (self.0 as u32 >> 16, self.0 as u32 & 0xFFFF, self.0 >> 32 != 0)
+    }
 }
 
 impl ModularArithmetic {
     /// A modulus from 2 to 65,536.
     #[inline]
     pub fn new(modulus: u32) -> Result<Self, Error> {
-        Ok(Self { modulus: NonZeroU32::MIN.saturating_add(within("modulus", modulus, 2, 1 << 16)? - 1) })
+        let modulus = within("modulus", modulus, 2, 1 << 16)?;
+        Ok(Self { modulus, reciprocal: modulus.wrapping_neg().checked_div(modulus).unwrap_or(0) + 1 })
     }
 
+    /// A number below `2m`, mod `m`.
     #[inline(always)]
-    fn value(&self, state: Expression) -> u32 {
-        let total = u32::from(state.sum) + u32::from(state.term);
-        total.checked_sub(self.modulus.get()).unwrap_or(total)
+    fn wrap(&self, number: u32) -> u32 {
+        number.min(number.wrapping_sub(self.modulus))
+    }
+
+    /// Barrett's reduction: the quotient is at most one too small.
+    #[inline(always)]
+    fn times(&self, left: u32, right: u32) -> u32 {
+        let product = left.wrapping_mul(right);
+        let quotient = ((u64::from(product) * u64::from(self.reciprocal)) >> 32) as u32;
+        self.wrap(product - quotient * self.modulus)
     }
 }
 
@@ -43,46 +59,48 @@ impl Automaton for ModularArithmetic {
     type State = Expression;
 
     fn n_tokens(&self) -> u32 {
-        self.modulus.get() + 3
+        self.modulus + 3
     }
 
     fn n_labels(&self) -> u32 {
-        self.modulus.get()
+        self.modulus
     }
 
     fn start(&self) -> Expression {
-        Expression { sum: 0, term: 1, after_number: false }
+        Expression::new(0, 1, false)
     }
 
     #[inline(always)]
     fn step(&self, state: Expression, token: u32) -> Expression {
-        let (sum, term) = match token.checked_sub(self.modulus.get()) {
-            None => (state.sum, (u32::from(state.term) * token % self.modulus) as u16),
-            Some(0) => (self.value(state) as u16, 1),
-            Some(1) => (self.value(state) as u16, (self.modulus.get() - 1) as u16),
-            Some(_) => (state.sum, state.term),
+        let (sum, term, after_number) = state.parts();
+        let (value, product, operator) =
+            (self.wrap(sum + term), self.times(term, token), token.wrapping_sub(self.modulus));
+        let (sum, term) = match operator {
+            0 | 1 => (value, if operator == 0 { 1 } else { self.modulus - 1 }),
+            _ => (sum, if operator == 2 { term } else { product }),
         };
-        Expression { sum, term, after_number: !state.after_number }
+        Expression::new(sum, term, !after_number)
     }
 
     #[inline(always)]
     fn label(&self, state: Expression) -> u32 {
-        if state.after_number { self.value(state) } else { IGNORED }
+        let (sum, term, after_number) = state.parts();
+        if after_number { self.wrap(sum + term) } else { IGNORED }
     }
 
     #[inline]
     fn allows(&self, state: Expression, token: u32) -> bool {
-        token < self.n_tokens() && (token >= self.modulus.get()) == state.after_number
+        token < self.n_tokens() && (token >= self.modulus) == state.parts().2
     }
 
     #[inline]
     fn law(&self) -> Law<'_> {
-        Law::Uniform(3 * self.modulus.get())
+        Law::Uniform(3 * self.modulus)
     }
 
     #[inline(always)]
     fn token(&self, state: Expression, draw: u32) -> u32 {
-        if state.after_number { self.modulus.get() + draw % 3 } else { draw / 3 }
+        if state.parts().2 { self.modulus + draw % 3 } else { draw / 3 }
     }
 
     fn row_length(&self, length: u32) -> u32 {

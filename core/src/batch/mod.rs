@@ -8,20 +8,23 @@
 //!    the one before it. A task with no table runs its own step function on all lanes instead.
 //! 3. **Emit.** Tokens and labels are widened and copied to the rows.
 //!
-//! A row or two on their own take the same stages with a single lane. The kernel needs about
-//! 32 KiB of stack; firmware uses [`Steps`](crate::automata::Steps).
+//! A row or two on their own take the same stages with a single lane. The kernel needs up to
+//! 64 KiB of stack; firmware uses [`Steps`](crate::automata::Steps).
 
 mod cues;
 mod draw;
 mod emit;
 mod lanes;
+mod product;
 mod table;
 mod walk;
 
 pub use fearless_simd::Level;
+pub use product::multiply;
 pub use table::{Run, Runs, Table};
 
 use self::draw::Drawer;
+use self::product::ProductWalker;
 use self::walk::{Stepper, TableWalker, Walker};
 use crate::Error;
 use crate::automata::{Automaton, Cues, Element, Examples, Law, check_fit};
@@ -49,6 +52,8 @@ struct Tile {
 }
 
 impl Tile {
+    const EMPTY: Self = Self { first: [0; TILE + 1], second: [0; TILE], lanes: 0, places: 0, position: 0 };
+
     #[inline(always)]
     fn codes(&mut self) -> &mut [u32] {
         &mut self.first[..self.places * self.lanes]
@@ -130,8 +135,12 @@ pub fn fill<A: Automaton, T: Element>(
         row_length: &|length| automaton.row_length(length),
     };
     match table {
-        Some(table) => job.run(&mut TableWalker::new(table), pick, rows),
-        None => job.run(&mut Stepper::new(automaton), pick, rows),
+        None => job.run(&mut Stepper::new(automaton, None), pick, rows),
+        Some(Table::Tokens(tokens)) => job.run(&mut Stepper::new(automaton, Some(tokens)), pick, rows),
+        Some(Table::Product { factors, tables }) => {
+            job.run(&mut ProductWalker::new(factors, tables)?, pick, rows)
+        }
+        Some(&table) => job.run(&mut TableWalker::new(table), pick, rows),
     }
 }
 
@@ -164,7 +173,7 @@ impl Job<'_> {
             return Err(Error::Capacity);
         }
 
-        let mut tile = Tile { first: [0; TILE + 1], second: [0; TILE], lanes: 0, places: 0, position: 0 };
+        let mut tile = Tile::EMPTY;
         let (mut drawer, mut picks) = (Drawer::new(self), [Pick::default(); LANES]);
         let mut first = 0;
         while let Some(left @ [_, ..]) = lengths.get_mut(first..) {

@@ -1,4 +1,4 @@
-use crate::automata::{Automaton, Cues};
+use crate::automata::{Automaton, Cues, Factor, Group};
 
 /// A task's moves, in the form that suits its size.
 ///
@@ -6,6 +6,7 @@ use crate::automata::{Automaton, Cues};
 /// base `k`, first draw highest. Entry `state * k^m + code` tells what that code does in that
 /// state. The start state is 0, and entries hold each successor times `k^m`.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Table<'a> {
     /// Two states and two tokens, with no cues, where the draw is the token and the state the label.
     /// It holds the successor by state and token, and takes 32 positions at once with no lookup.
@@ -26,6 +27,22 @@ pub enum Table<'a> {
         /// The width of the successor.
         next_bits: u32,
     },
+    /// Half the size, where the draw is the token and the state the label, as in a group.
+    Direct {
+        /// The successor of each entry, not multiplied. Rows are [`pitch`](Self::pitch) apart.
+        next: &'a [u16],
+        /// `k`, at most 2^16.
+        outcomes: u32,
+    },
+    /// A [`Group`] too large for one table, which is walked a factor at a time.
+    Product {
+        /// Its factors.
+        factors: &'a [Factor],
+        /// For each, the `next` of a [`Direct`](Self::Direct) table, or nothing.
+        tables: [&'a [u16]; Group::MAX_FACTORS],
+    },
+    /// Only the token of each draw, where that is slow to work out and the state has no say in it.
+    Tokens(&'a [u32]),
 }
 
 /// The tokens and labels of `M` consecutive positions.
@@ -57,6 +74,11 @@ impl Table<'_> {
         automaton.law().outcomes().max(automaton.cues().outcomes())
     }
 
+    /// The distance between the rows of a [`Direct`](Self::Direct) table. A shift is quicker than a product.
+    pub fn pitch(outcomes: u32) -> u32 {
+        outcomes.next_power_of_two()
+    }
+
     /// Whether the kernel can draw a task's codes with a stride above 1.
     pub fn can_stride(automaton: &impl Automaton, stride: u32) -> bool {
         let outcomes = automaton.law().outcomes();
@@ -77,7 +99,7 @@ impl Table<'_> {
             Self::Strided { runs: Runs::Eight(_), .. } => 8,
             Self::Strided { runs: Runs::Four(_), .. } => 4,
             Self::Strided { runs: Runs::Two(_), .. } => 2,
-            Self::Strided { runs: Runs::One(_), .. } | Self::Packed { .. } => 1,
+            _ => 1,
         }
     }
 }

@@ -24,12 +24,12 @@ pub(super) trait Walker {
 }
 
 pub(super) struct TableWalker<'a> {
-    table: &'a Table<'a>,
+    table: Table<'a>,
     states: Lanes,
 }
 
 impl<'a> TableWalker<'a> {
-    pub fn new(table: &'a Table) -> Self {
+    pub fn new(table: Table<'a>) -> Self {
         Self { table, states: [0; LANES] }
     }
 
@@ -80,7 +80,7 @@ impl Walker for TableWalker<'_> {
     }
 
     fn walk(&mut self, level: Level, tile: &mut Tile) -> Walked<'_> {
-        match *self.table {
+        match self.table {
             Table::Binary(next) => {
                 match tile.lanes {
                     1 => self.scan::<1>(tile, next),
@@ -103,6 +103,16 @@ impl Walker for TableWalker<'_> {
                 });
                 Walked::Packed { label_bits, next_bits }
             }
+            Table::Direct { next, outcomes } => {
+                let shift = Table::pitch(outcomes).ilog2();
+                self.follow(tile, |state, code| {
+                    let successor = next[((state as usize) << shift) + *code as usize].into();
+                    *code = *code << 16 | successor;
+                    successor
+                });
+                Walked::Packed { label_bits: 16, next_bits: 0 }
+            }
+            Table::Product { .. } | Table::Tokens(_) => unreachable!("they have walkers of their own"),
         }
     }
 }
@@ -110,12 +120,36 @@ impl Walker for TableWalker<'_> {
 /// Runs a task's own functions, which the compiler spreads over the lanes of a vector.
 pub(super) struct Stepper<'a, A: Automaton> {
     automaton: &'a A,
+    tokens: Option<&'a [u32]>,
     states: [A::State; LANES],
 }
 
 impl<'a, A: Automaton> Stepper<'a, A> {
-    pub fn new(automaton: &'a A) -> Self {
-        Self { automaton, states: [automaton.start(); LANES] }
+    pub fn new(automaton: &'a A, tokens: Option<&'a [u32]>) -> Self {
+        Self { automaton, tokens, states: [automaton.start(); LANES] }
+    }
+
+    /// Leaves tokens and labels in a tile. Its codes are draws, unless they `are_tokens` already.
+    pub fn advance(
+        automaton: &A,
+        states: &mut [A::State; LANES],
+        are_tokens: bool,
+        level: Level,
+        tile: &mut Tile,
+    ) {
+        // Labels wait for no other label, so they are made apart from the steps, even in a single lane.
+        let mut visited = [automaton.start(); 16 * LANES];
+        let (lanes, used) = (tile.lanes, tile.places * tile.lanes);
+        let planes = tile.first[..used].chunks_mut(visited.len()).zip(tile.second.chunks_mut(visited.len()));
+        for (codes, labels) in planes {
+            match lanes {
+                1 => step::<A, 1>(automaton, states, are_tokens, codes, &mut visited),
+                _ => {
+                    dispatch!(level, _ => step::<A, LANES>(automaton, states, are_tokens, codes, &mut visited))
+                }
+            }
+            dispatch!(level, _ => label(automaton, &visited[..codes.len()], labels));
+        }
     }
 }
 
@@ -125,19 +159,10 @@ impl<A: Automaton> Walker for Stepper<'_, A> {
     }
 
     fn walk(&mut self, level: Level, tile: &mut Tile) -> Walked<'_> {
-        // Labels wait for no other label, so they are made apart from the steps, even in a single lane.
-        let mut visited = [self.automaton.start(); 16 * LANES];
-        let (lanes, used) = (tile.lanes, tile.places * tile.lanes);
-        let planes = tile.first[..used].chunks_mut(visited.len()).zip(tile.second.chunks_mut(visited.len()));
-        for (codes, labels) in planes {
-            match lanes {
-                1 => step::<A, 1>(self.automaton, &mut self.states, codes, &mut visited),
-                _ => {
-                    dispatch!(level, _ => step::<A, LANES>(self.automaton, &mut self.states, codes, &mut visited))
-                }
-            }
-            dispatch!(level, _ => label(self.automaton, &visited[..codes.len()], labels));
+        if let Some(tokens) = self.tokens {
+            tile.codes().iter_mut().for_each(|code| *code = tokens[*code as usize]);
         }
+        Self::advance(self.automaton, &mut self.states, self.tokens.is_some(), level, tile);
         Walked::Ids
     }
 }
@@ -146,13 +171,16 @@ impl<A: Automaton> Walker for Stepper<'_, A> {
 fn step<A: Automaton, const L: usize>(
     automaton: &A,
     saved: &mut [A::State; LANES],
+    are_tokens: bool,
     codes: &mut [u32],
     visited: &mut [A::State],
 ) {
     let mut states = *saved;
     for (codes, visited) in codes.as_chunks_mut::<L>().0.iter_mut().zip(visited.as_chunks_mut::<L>().0) {
-        for lane in 0..L {
-            codes[lane] = automaton.token(states[lane], codes[lane]);
+        if !are_tokens {
+            for lane in 0..L {
+                codes[lane] = automaton.token(states[lane], codes[lane]);
+            }
         }
         // A loop of its own, so that it is vectorised even where drawing a token cannot be.
         for lane in 0..L {

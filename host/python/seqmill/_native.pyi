@@ -55,6 +55,7 @@ class Task:
         format: str | None = None,
         dtype: Any = "int32",
         threads: int | None = None,
+        unique: bool | None = None,
     ) -> None: ...
     @property
     def n_tokens(self) -> int: ...

@@ -8,11 +8,9 @@ use pyo3::types::{PyDict, PyString};
 use seqmill::Task;
 use seqmill::tasks::{Id, Rows};
 
-use crate::convert::{Result, check_signals, invalid};
+use crate::convert::{PART_TOKENS, Result, check_signals, invalid};
 use crate::memory::{check_memory, empty};
 
-/// Each thread makes this many tokens between two looks for Ctrl-C.
-const PART_TOKENS: usize = 1 << 22;
 /// For fewer tokens than this, handing the GIL over costs more than it frees.
 const FEW_TOKENS: usize = 1 << 12;
 

@@ -42,6 +42,9 @@ impl From<Error> for PyErr {
     }
 }
 
+/// Each thread handles this many tokens between two looks for Ctrl-C.
+pub const PART_TOKENS: usize = 1 << 22;
+
 /// Lets Ctrl-C stop a long job that runs without the GIL. Call it between the job's parts.
 pub fn check_signals() -> seqmill::Result<()> {
     // PyO3 takes the exception out of the I/O error again.

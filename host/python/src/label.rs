@@ -10,7 +10,7 @@ use pyo3::{IntoPyObjectExt, intern};
 use seqmill::insight::{self, Scorer};
 use seqmill::json;
 
-use crate::convert::{Result, Whole, check_signals, from_json, invalid};
+use crate::convert::{PART_TOKENS, Result, Whole, check_signals, from_json, invalid};
 use crate::memory::empty;
 use crate::task::Task;
 
@@ -35,9 +35,16 @@ pub fn label<'py>(
         let chunks = array.as_slice_mut().map_err(PyErr::from)?.chunks_mut(width);
         labels.extend(chunks.chain(std::iter::repeat_with(Default::default)).take(rows));
     }
-    for_each_row(py, &tokens.rows(lengths)?, |row, tokens| {
-        labels[row][tokens.len()..].fill(-100);
-        task.label(tokens, labels[row])
+    let mut rows: Vec<_> = tokens.rows(lengths)?.into_iter().zip(labels).collect();
+    let count = rows.len();
+    py.detach(|| {
+        let widest = rows.iter().fold(1, |widest, (_, labels)| labels.len().max(widest));
+        let part = (PART_TOKENS / widest).max(1).next_multiple_of(16);
+        (0..).step_by(part).zip(rows.chunks_mut(part)).try_for_each(|(first, rows)| {
+            rows.iter_mut().for_each(|(tokens, labels)| labels[tokens.len()..].fill(-100));
+            task.label_rows(rows).map_err(|(row, error)| at_row(error, first + row, count))?;
+            if first + part < count { check_signals() } else { Ok(()) }
+        })
     })?;
     drop(borrowed);
     Ok(match &results[..] {
@@ -111,12 +118,15 @@ fn for_each_row(
     let mut unchecked = 0;
     py.detach(|| {
         rows.iter().enumerate().try_for_each(|(row, values)| {
-            visit(row, values)
-                .map_err(|error| if rows.len() > 1 { error.at(format_args!("row {row}")) } else { error })?;
-            unchecked = (unchecked + values.len()).min(1 << 22) % (1 << 22);
+            visit(row, values).map_err(|error| at_row(error, row, rows.len()))?;
+            unchecked = (unchecked + values.len()).min(PART_TOKENS) % PART_TOKENS;
             if unchecked == 0 && !values.is_empty() { check_signals() } else { Ok(()) }
         })
     })
+}
+
+fn at_row(error: seqmill::Error, row: usize, count: usize) -> seqmill::Error {
+    if count > 1 { error.at(format_args!("row {row}")) } else { error }
 }
 
 /// One array whose last axis is time, or one for each row of a ragged list.

@@ -172,7 +172,8 @@ impl Task {
     /// Writes `size` examples to a file, as `seqmill generate` does.
     ///
     /// `format` is `jsonl`, `csv`, `parquet`, `npz` or `word-problem`; by default the extension tells it.
-    #[pyo3(signature = (path, size = None, *, start = Whole(0), shard = None, format = None, dtype = None, threads = None))]
+    /// `unique` repeats no input, and is the default for `word-problem`.
+    #[pyo3(signature = (path, size = None, *, start = Whole(0), shard = None, format = None, dtype = None, threads = None, unique = None))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn write(
         &self,
@@ -184,6 +185,7 @@ impl Task {
         format: Option<&str>,
         dtype: Option<&Bound<PyAny>>,
         threads: Option<Whole<usize>>,
+        unique: Option<bool>,
     ) -> Result<()> {
         let format = format.map_or_else(|| Format::of_path(Some(&path)), Format::named)?;
         let shard = shard.map_or(Ok(Shard::WHOLE), |(index, count)| Shard::new(index.0, count.0))?;
@@ -193,12 +195,8 @@ impl Task {
         let (size, start, threads) = (size.map(|size| size.0), start.0, threads.map(|threads| threads.0));
         let dtype = dtype.map_or(Ok(Dtype::Int32), parse_dtype)?;
         Ok(py.detach(|| {
-            let task = match (format, size, self.inner.count()) {
-                (Format::WordProblem, Some(size), None) => self.inner.unique(start.saturating_add(size))?,
-                _ => self.inner.clone(),
-            };
-            let generation =
-                Generation { size, start, shard, dtype, threads, ..Generation::new(task, format) };
+            let usual = Generation::new(self.inner.clone(), format);
+            let generation = Generation { size, start, shard, dtype, threads, ..usual }.unique(unique)?;
             generation.write(Output::create(Some(&path))?, |_| check_signals())
         })?)
     }

@@ -57,13 +57,10 @@ impl Args {
         config["all"] = self.all.into();
         // A listing draws nothing, so it needs no seed.
         config["seed"] = super::seed_or_random(self.series.seed.or(self.all.then_some(0)), shard)?.into();
-        let mut task = self.task.task(config)?;
-        if !self.all && (self.unique || format == Format::WordProblem && !self.no_unique) {
-            let Some(size) = size else { bail!("unique examples need a --size") };
-            task = task.unique(start.saturating_add(size))?;
-        }
+        let task = self.task.task(config)?;
         let finite = size.or(task.count()).is_some();
-        let generation = Generation { size, start, shard, dtype, threads, ..Generation::new(task, format) };
+        let generation = Generation { size, start, shard, dtype, threads, ..Generation::new(task, format) }
+            .unique((self.unique || self.no_unique).then_some(self.unique))?;
 
         let output = Output::create(self.output.as_deref())?;
         let on_screen = !output.is_file() && stdout().is_terminal();

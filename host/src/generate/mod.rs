@@ -110,6 +110,18 @@ impl Generation {
         Self { task, format, start: 0, size: None, shard: Shard::WHOLE, dtype: Dtype::Int32, threads: None }
     }
 
+    /// Draws each example again until its input is new, if that is `wanted`.
+    ///
+    /// By default it is for [`Format::WordProblem`] alone, whose trainers split the file themselves.
+    pub fn unique(mut self, wanted: Option<bool>) -> Result<Self> {
+        // A task with a count repeats nothing already.
+        if wanted.unwrap_or(self.format == Format::WordProblem) && self.task.count().is_none() {
+            let Some(size) = self.size else { bail!("unique examples need a size") };
+            self.task = self.task.unique(self.start.saturating_add(size))?;
+        }
+        Ok(self)
+    }
+
     /// The indices of the rows.
     pub fn indices(&self) -> Result<Indices> {
         let end = self.task.count().unwrap_or(u64::MAX);

@@ -7,7 +7,6 @@ use seqmill_core::automata::{Automaton, Cues, Split};
 use seqmill_core::batch::{Rows, Table};
 
 use super::Id;
-use super::series::write_row;
 use crate::Result;
 use crate::error::bail;
 
@@ -91,28 +90,59 @@ impl Listing {
         if self.count > MAX_SPLIT_INPUTS {
             bail!("{} inputs are too many to list one split of them; the limit is 2^25", self.count);
         }
-        let kept = (0..self.count as u32)
-            .filter(|&number| split.contains(self.path(number).map(|(token, _)| token)));
-        self.kept = Some(kept.collect());
+        let mut path = Path::<i32>::new(self);
+        let in_split = |&number: &u32| {
+            path.go_to(number);
+            split.contains(path.tokens.iter().map(|&token| token as u32))
+        };
+        self.kept = Some((0..self.count as u32).filter(in_split).collect());
         Ok(())
     }
 
-    pub fn fill<T: Id>(&self, mut rows: Rows<T>, index: &impl Fn(usize) -> u64) -> Result<()> {
-        for row in 0..rows.lengths.len() {
-            let number = self.kept.as_ref().map_or(index(row) as u32, |kept| kept[index(row) as usize]);
-            write_row(&mut rows, row, self.width, self.path(number))?;
+    pub fn fill<T: Id>(&self, rows: Rows<T>, index: &impl Fn(usize) -> u64) -> Result<()> {
+        let mut path = Path::new(self);
+        for (row, length) in rows.lengths.iter_mut().enumerate() {
+            path.go_to(self.kept.as_ref().map_or(index(row) as u32, |kept| kept[index(row) as usize]));
+            for (ids, slots) in [(&path.tokens, &mut *rows.tokens), (&path.labels, &mut *rows.labels)] {
+                let slots = slots.get_mut(row * rows.pitch..row * rows.pitch + self.width);
+                slots.ok_or(seqmill_core::Error::Capacity)?.copy_from_slice(ids);
+            }
+            *length = self.width as u32;
         }
         Ok(())
     }
+}
 
-    fn path(&self, mut number: u32) -> impl Iterator<Item = (u32, u32)> {
-        let mut node = 0;
-        std::iter::from_fn(move || {
-            let range = self.nodes.get(node)?;
-            let edges = &self.edges[range.start as usize..range.end as usize];
-            let edge = &edges[edges.partition_point(|edge| edge.before <= number) - 1];
-            (number, node) = (number - edge.before, edge.target as usize);
-            Some((edge.token, edge.label))
-        })
+/// One input. Its neighbours in the list differ only near the end, so little of it is worked out again.
+struct Path<'a, T> {
+    listing: &'a Listing,
+    tokens: Vec<T>,
+    labels: Vec<T>,
+    /// The node after each prefix, the empty one included, and the inputs that share the prefix.
+    visited: Vec<(u32, Range<u64>)>,
+}
+
+impl<'a, T: Id> Path<'a, T> {
+    fn new(listing: &'a Listing) -> Self {
+        let ids = vec![T::default(); listing.width];
+        let mut visited = vec![(0, 0..0); listing.width + 1];
+        visited[0].1 = 0..listing.count;
+        Self { listing, tokens: ids.clone(), labels: ids, visited }
+    }
+
+    fn go_to(&mut self, number: u32) {
+        let number = u64::from(number);
+        let shared = self.visited.iter().rposition(|(_, inputs)| inputs.contains(&number)).unwrap_or(0);
+        for position in shared..self.tokens.len() {
+            let (node, inputs) = self.visited[position].clone();
+            let range = &self.listing.nodes[node as usize];
+            let edges = &self.listing.edges[range.start as usize..range.end as usize];
+            let first_of = |edge: &Edge| inputs.start + u64::from(edge.before);
+            let next = edges.partition_point(|edge| first_of(edge) <= number);
+            let (edge, end) = (&edges[next - 1], edges.get(next).map_or(inputs.end, first_of));
+            self.visited[position + 1] = (edge.target, first_of(edge)..end);
+            (self.tokens[position], self.labels[position]) =
+                (T::from_token(edge.token), T::from_label(edge.label));
+        }
     }
 }

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use seqmill_core::Error;
-use seqmill_core::automata::{self, Automaton, Cues, Examples, Law, Lengths};
-use seqmill_core::batch::{self, Level, Pick};
+use seqmill_core::automata::{Automaton, Cues, Examples, Law, Lengths};
+use seqmill_core::batch::{self, Level, Pick, Table};
 
 use super::dtype::{AnyRows, with_rows};
+use super::kernel_table::KernelTable;
+use super::labelling::{self, Labelled};
+use super::lazy::Lazy;
 use super::listing::Listing;
-use super::tables::{Graph, KernelTable, Lazy, Moves};
+use super::tables::{Graph, Moves};
 
 pub(crate) type Picker<'a> = &'a dyn Fn(usize, &mut [Pick]);
 
@@ -19,7 +22,8 @@ pub(crate) trait Machine: Send + Sync {
     /// Announces this many tokens of work, and builds the table if they are worth it.
     fn expect(&self, tokens: u64);
     fn fill(&self, level: Level, examples: &Examples, pick: Picker, rows: AnyRows) -> Result<(), Error>;
-    fn label(&self, tokens: &[i64], labels: &mut [i64]) -> Result<(), Error>;
+    /// An error comes with the number of its row.
+    fn label(&self, level: Level, rows: &mut [Labelled]) -> Result<(), (usize, Error)>;
     /// The machine that draws examples of these lengths.
     fn for_lengths(self: Arc<Self>, lengths: Lengths) -> crate::Result<Arc<dyn Machine>>;
     /// Its states and tokens, unless there are more than `limit` moves.
@@ -31,11 +35,23 @@ pub(crate) trait Machine: Send + Sync {
 }
 
 pub(super) fn erase<A: Automaton + Send + Sync + 'static>(automaton: A) -> Arc<dyn Machine> {
-    Arc::new(Erased { automaton, kernel_table: Lazy::default(), graph: Lazy::default() })
+    erase_with(automaton, KernelTable::derive)
 }
+
+/// The same, with a way of its own to build a table of at most so many entries.
+pub(super) fn erase_with<A: Automaton + Send + Sync + 'static>(
+    automaton: A,
+    derive: impl Fn(&A, usize) -> Option<KernelTable> + Send + Sync + 'static,
+) -> Arc<dyn Machine> {
+    let (kernel_table, graph) = Default::default();
+    Arc::new(Erased { automaton, derive: Box::new(derive), kernel_table, graph })
+}
+
+type Derive<A> = dyn Fn(&A, usize) -> Option<KernelTable> + Send + Sync;
 
 struct Erased<A> {
     automaton: A,
+    derive: Box<Derive<A>>,
     kernel_table: Lazy<KernelTable>,
     graph: Lazy<Graph>,
 }
@@ -54,7 +70,7 @@ impl<A: Automaton + Send + Sync + 'static> Machine for Erased<A> {
     }
 
     fn expect(&self, tokens: u64) {
-        self.kernel_table.earn(tokens, |limit| KernelTable::derive(&self.automaton, limit));
+        self.kernel_table.earn(tokens, |limit| (self.derive)(&self.automaton, limit));
     }
 
     fn fill(&self, level: Level, examples: &Examples, pick: Picker, rows: AnyRows) -> Result<(), Error> {
@@ -64,15 +80,25 @@ impl<A: Automaton + Send + Sync + 'static> Machine for Erased<A> {
         with_rows!(rows => batch::fill(level, automaton, table, examples, pick, rows))
     }
 
-    fn label(&self, tokens: &[i64], labels: &mut [i64]) -> Result<(), Error> {
+    fn label(&self, level: Level, rows: &mut [Labelled]) -> Result<(), (usize, Error)> {
         // A step on one word is as quick as a lookup.
-        if size_of::<A::State>() > size_of::<u32>() {
-            self.graph.earn(8 * tokens.len() as u64, |limit| self.graph(limit));
+        if size_of::<A::State>() <= size_of::<u32>() {
+            return labelling::label(&self.automaton, rows);
         }
-        match self.graph.get() {
-            Some(graph) => automata::label(graph, tokens, labels),
-            None => automata::label(&self.automaton, tokens, labels),
+        let tokens = rows.iter().map(|(tokens, _)| tokens.len() as u64).sum();
+        self.graph.earn(8 * tokens, |limit| self.graph(limit));
+        if let Some(graph) = self.graph.get() {
+            return labelling::label(graph, rows);
         }
+        self.expect(tokens);
+        let elements = 0..self.n_tokens().into();
+        if let Some(Table::Product { factors, tables }) = self.kernel_table.get().map(KernelTable::borrow)
+            && rows.iter().all(|(tokens, _)| tokens.iter().all(|token| elements.contains(token)))
+            && batch::multiply(level, factors, &tables, rows).is_ok()
+        {
+            return Ok(());
+        }
+        labelling::label(&self.automaton, rows)
     }
 
     fn for_lengths(self: Arc<Self>, _: Lengths) -> crate::Result<Arc<dyn Machine>> {

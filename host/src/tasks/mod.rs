@@ -4,6 +4,9 @@ mod acceptor;
 mod batch;
 mod config;
 mod dtype;
+mod kernel_table;
+mod labelling;
+mod lazy;
 mod listing;
 mod machine;
 mod options;
@@ -17,6 +20,7 @@ use std::sync::Arc;
 
 pub use batch::{Batch, Indices};
 pub use dtype::{Dtype, Id};
+pub use labelling::Labelled;
 pub use options::Setting;
 pub use registry::Entry;
 use seqmill_core::automata::{Automaton, Examples, Lengths};
@@ -26,8 +30,8 @@ use serde_json::{Map, Value};
 use self::machine::{Machine, erase};
 use self::series::Series;
 use self::split::Splitter;
+use crate::Result;
 use crate::error::bail;
-use crate::{Error, Result};
 
 /// An automaton with its lengths and seed: an endless series of examples, each known by its index.
 ///
@@ -131,22 +135,6 @@ impl Task {
             bail!("{dtype} is too small for {tokens} tokens and {labels} labels, plus padding");
         }
         Ok(())
-    }
-
-    /// Writes the label of each of `tokens` to `labels`, which is as long. An ignored label is -100.
-    pub fn label(&self, tokens: &[i64], labels: &mut [i64]) -> Result<()> {
-        self.machine.label(tokens, labels).map_err(|error| match error {
-            seqmill_core::Error::UnknownToken { position } => {
-                let (token, last) = (tokens[position], self.n_tokens() - 1);
-                Error::invalid(match (0..=last.into()).contains(&token) {
-                    true => format!("token {token} at position {position} is not allowed there"),
-                    false => {
-                        format!("token {token} at position {position} is outside the alphabet, 0 to {last}")
-                    }
-                })
-            }
-            other => other.into(),
-        })
     }
 }
 

@@ -89,27 +89,3 @@ impl Task {
         }
     }
 }
-
-/// Writes a row that some other way than the kernel makes, and pads it to `width`.
-pub(super) fn write_row<T: Id>(
-    rows: &mut Rows<T>,
-    row: usize,
-    width: usize,
-    steps: impl Iterator<Item = (u32, u32)>,
-) -> Result<(), seqmill_core::Error> {
-    let range = row * rows.pitch..row * rows.pitch + width;
-    let (tokens, labels) = rows
-        .tokens
-        .get_mut(range.clone())
-        .zip(rows.labels.get_mut(range))
-        .ok_or(seqmill_core::Error::Capacity)?;
-    let mut length = 0;
-    for ((token, label), slots) in steps.zip(tokens.iter_mut().zip(labels.iter_mut())) {
-        (*slots.0, *slots.1) = (T::from_token(token), T::from_label(label));
-        length += 1;
-    }
-    tokens[length..].fill(rows.pad);
-    labels[length..].fill(T::IGNORED);
-    rows.lengths[row] = length as u32;
-    Ok(())
-}

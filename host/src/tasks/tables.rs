@@ -1,59 +1,10 @@
-//! Derives tables from an automaton's step function.
+//! Explores an automaton's step function, to number its states and list its moves.
 
 use std::hash::Hash;
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashMap;
-use seqmill_core::automata::{Automaton, Cues, Element, MAX_IDS};
-use seqmill_core::batch::{Run, Runs, Table};
-
-/// Past this, a table misses the cache so often that the step function is as fast.
-const MAX_ENTRIES: u64 = 1 << 19;
-/// Several positions a lookup pay only while the table stays near the first-level cache.
-const MAX_STRIDED_ENTRIES: usize = 1 << 14;
-/// Building an entry takes about as long as generating this many tokens without a table.
-const TOKENS_PER_ENTRY: u64 = 32;
-
-/// A table that is built once the work done without it has cost about as much as building it would.
-///
-/// Nobody waits for the thread that builds it, so neither does a child that was forked meanwhile.
-pub(super) struct Lazy<T> {
-    table: OnceLock<T>,
-    tokens: AtomicU64,
-    tried: AtomicU64,
-}
-
-impl<T> Default for Lazy<T> {
-    fn default() -> Self {
-        Self { table: OnceLock::new(), tokens: AtomicU64::new(0), tried: AtomicU64::new(0) }
-    }
-}
-
-impl<T> Lazy<T> {
-    pub fn get(&self) -> Option<&T> {
-        self.table.get()
-    }
-
-    /// Counts more work. `build` gets the most entries that it may make.
-    pub fn earn(&self, tokens: u64, build: impl FnOnce(usize) -> Option<T>) {
-        let tried = self.tried.load(Relaxed);
-        if tried == MAX_ENTRIES || self.get().is_some() {
-            return;
-        }
-        let tokens = tokens.min(MAX_ENTRIES * TOKENS_PER_ENTRY);
-        let limit = ((self.tokens.fetch_add(tokens, Relaxed) + tokens) / TOKENS_PER_ENTRY).min(MAX_ENTRIES);
-        // The size is unknown beforehand. Limits that grow fourfold keep the failed attempts cheap.
-        let due = limit > 4 * tried || limit == MAX_ENTRIES;
-        if due
-            && self.tried.compare_exchange(tried, limit, Relaxed, Relaxed).is_ok()
-            && let Some(table) = build(limit as usize)
-        {
-            self.table.set(table).ok();
-        }
-    }
-}
+use seqmill_core::automata::{Automaton, MAX_IDS};
+use seqmill_core::batch::Table;
 
 /// Stands for a move that is not allowed.
 pub(crate) const NO_MOVE: u32 = u32::MAX;
@@ -133,53 +84,6 @@ impl Automaton for Graph {
     }
 }
 
-/// The storage of a [`Table`].
-pub(super) enum KernelTable {
-    Binary([[bool; 2]; 2]),
-    Eight(Vec<u32>, Vec<Run<u8, 8>>),
-    Four(Vec<u32>, Vec<Run<u8, 4>>),
-    Two(Vec<u32>, Vec<Run<u16, 2>>),
-    One(Vec<u32>, Vec<Run<u32, 1>>),
-    Packed { entries: Vec<u32>, label_bits: u32, next_bits: u32 },
-}
-
-impl KernelTable {
-    pub fn derive<A: Automaton>(automaton: &A, limit: usize) -> Option<Self> {
-        let moves = Moves::of(automaton, limit)?;
-        let suits = |stride| {
-            Table::can_stride(automaton, stride)
-                && moves.labels.len() * moves.outcomes.pow(stride) <= MAX_STRIDED_ENTRIES
-        };
-        let binary = moves.tokens == [0, 1, 0, 1] && moves.labels == [0, 1] && automaton.cues() == Cues::None;
-        let (n_tokens, n_labels) = (automaton.n_tokens(), automaton.n_labels());
-        Some(match (u8::holds(n_tokens, n_labels), u16::holds(n_tokens, n_labels)) {
-            _ if binary => Self::Binary([0, 2].map(|row| [row, row + 1].map(|entry| moves.next[entry] == 1))),
-            (true, _) if suits(8) => moves.strided(Self::Eight),
-            (true, _) if suits(4) => moves.strided(Self::Four),
-            (_, true) if suits(2) => moves.strided(Self::Two),
-            _ => match moves.packed(n_tokens, n_labels) {
-                Some(packed) => packed,
-                // Arithmetic on one word, sixteen lanes at a time, beats a table this large.
-                None if size_of::<A::State>() <= size_of::<u32>() => return None,
-                None => moves.strided(Self::One),
-            },
-        })
-    }
-
-    pub fn borrow(&self) -> Table<'_> {
-        match self {
-            Self::Binary(next) => Table::Binary(*next),
-            Self::Eight(next, runs) => Table::Strided { next, runs: Runs::Eight(runs) },
-            Self::Four(next, runs) => Table::Strided { next, runs: Runs::Four(runs) },
-            Self::Two(next, runs) => Table::Strided { next, runs: Runs::Two(runs) },
-            Self::One(next, runs) => Table::Strided { next, runs: Runs::One(runs) },
-            &Self::Packed { ref entries, label_bits, next_bits } => {
-                Table::Packed { entries, label_bits, next_bits }
-            }
-        }
-    }
-}
-
 /// The successor and token for each state and draw, and the label of each state.
 pub(crate) struct Moves {
     pub outcomes: usize,
@@ -199,40 +103,5 @@ impl Moves {
         })?;
         let labels = states.iter().map(|&state| automaton.label(state)).collect();
         Some(Self { outcomes: outcomes as usize, next, tokens, labels })
-    }
-
-    fn packed(&self, n_tokens: u32, n_labels: u32) -> Option<KernelTable> {
-        let bits = |largest: u32| (largest | 1).ilog2() + 1;
-        let (label_bits, next_bits) = (bits(n_labels), bits(self.next.len() as u32 - 1));
-        if bits(n_tokens - 1) + label_bits + next_bits > u32::BITS {
-            return None;
-        }
-        let entries = self.next.iter().zip(&self.tokens).map(|(&next, token)| {
-            let label = self.labels[next as usize] & ((1 << label_bits) - 1);
-            (token << label_bits | label) << next_bits | (next * self.outcomes as u32)
-        });
-        Some(KernelTable::Packed { entries: entries.collect(), label_bits, next_bits })
-    }
-
-    fn strided<Id: Element, const M: usize>(
-        &self,
-        wrap: fn(Vec<u32>, Vec<Run<Id, M>>) -> KernelTable,
-    ) -> KernelTable {
-        let empty = Run { tokens: [Id::IGNORED; M], labels: [Id::IGNORED; M] };
-        let mut entries: Vec<_> = (0..self.labels.len() as u32).map(|state| (state, empty)).collect();
-        for place in 0..M {
-            let longer = entries.iter().flat_map(|&(state, mut run)| {
-                (0..self.outcomes).map(move |draw| {
-                    let entry = state as usize * self.outcomes + draw;
-                    run.tokens[place] = Id::from_token(self.tokens[entry]);
-                    run.labels[place] = Id::from_label(self.labels[self.next[entry] as usize]);
-                    (self.next[entry], run)
-                })
-            });
-            entries = longer.collect();
-        }
-        let codes = self.outcomes.pow(M as u32) as u32;
-        let (next, runs) = entries.into_iter().map(|(state, run)| (state * codes, run)).unzip();
-        wrap(next, runs)
     }
 }

@@ -12,6 +12,9 @@ use crate::model::inputs;
 
 type Row = (Vec<i64>, Vec<i64>);
 
+/// Enough tokens to earn a table of each form, and few enough that it is built quickly.
+pub const SMALL_TABLES: u64 = 1 << 20;
+
 /// Checks a task, options and batch that the bytes choose.
 pub fn any_task(bytes: &[u8]) {
     let mut choices = Choices(bytes);
@@ -26,7 +29,7 @@ pub fn task(name: &str, mut choices: Choices) {
     let any = choices.word() / 2;
     let start = choices.one_of(&[0, any, (1 << 32) - 2]);
     let indices = Indices::new(start, count * step, seqmill::Shard::new(step - 1, step).unwrap()).unwrap();
-    let expected = rows_agree(&config, indices, choices.byte().is_multiple_of(2));
+    let expected = rows_agree(&config, indices, choices.one_of(&[SMALL_TABLES, 0]));
 
     // One token changed to anything at all must be labelled, or refused, as the model does.
     let mut tokens = expected.first().map_or(Vec::new(), |row| row.0.clone());
@@ -38,7 +41,9 @@ pub fn task(name: &str, mut choices: Choices) {
 }
 
 /// Returns the rows, once the model, the stepping loop and the kernel in each of its forms agree on them.
-pub fn rows_agree(config: &Value, indices: Indices, with_table: bool) -> Vec<Row> {
+///
+/// The task is first told of `expected_tokens` of work, which decides the table that it builds.
+pub fn rows_agree(config: &Value, indices: Indices, expected_tokens: u64) -> Vec<Row> {
     let row = |place| {
         let tokens = inputs::tokens(config, indices.at(place));
         (tokens.clone(), model::labels(config, &tokens).unwrap())
@@ -55,17 +60,33 @@ pub fn rows_agree(config: &Value, indices: Indices, with_table: bool) -> Vec<Row
         });
         assert_eq!(&stepping.row(task.examples(), split, indices.at(place as u64)), row, "stepping {config}");
     }
-    if with_table {
-        // Enough for tables of each form, and few enough to build quickly.
-        task.expect((1 << 20) / task.width() as u64);
-    }
+    task.expect(expected_tokens / task.width() as u64);
     for task in levels().into_iter().map(|level| task.with_level(level)) {
         batch_agrees::<u8>(&task, indices, &expected);
         batch_agrees::<u16>(&task, indices, &expected);
         batch_agrees::<i32>(&task, indices, &expected);
         batch_agrees::<i64>(&task, indices, &expected);
+        rows_are_labelled(&task, &expected);
     }
     expected
+}
+
+fn rows_are_labelled(task: &Task, expected: &[Row]) {
+    let mut rows: Vec<Row> = expected.iter().map(|row| (row.0.clone(), vec![-1; row.1.len()])).collect();
+    let label = |rows: &mut [Row]| {
+        task.label_rows(&mut Vec::from_iter(rows.iter_mut().map(|row| (&row.0[..], &mut row.1[..]))))
+    };
+    label(&mut rows).unwrap();
+    assert_eq!(rows, expected, "{task:?}");
+
+    // Of several bad rows the first is named, though a later one goes wrong sooner.
+    let first = rows.len() / 2;
+    if let Some([bad, .., last]) = rows.get_mut(first..(first + 2).min(expected.len())) {
+        let at = bad.0.len() - 1;
+        (bad.0[at], last.0[0]) = (task.n_tokens().into(), -1);
+        let (row, error) = label(&mut rows).unwrap_err();
+        assert!(row == first && error.to_string().contains(&format!("position {at} ")), "{row}: {error}");
+    }
 }
 
 fn levels() -> Vec<Level> {

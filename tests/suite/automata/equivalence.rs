@@ -5,7 +5,7 @@ use seqmill::tasks::{Batch, Rows};
 use seqmill::{Task, json};
 use seqmill_core::automata::{Automaton, Cues, Examples, IGNORED, Law, Lengths};
 use seqmill_core::random::Chance;
-use seqmill_tests::check::automata::{rows_agree, task};
+use seqmill_tests::check::automata::{SMALL_TABLES, rows_agree, task};
 use seqmill_tests::check::cases::{Choices, TASKS};
 use seqmill_tests::seeded;
 
@@ -33,7 +33,7 @@ kernel_equals_model! {
 fn kernel_equals_model_on_the_defaults_at_awkward_shapes() {
     for name in TASKS {
         for (length, rows) in [(20, 35), (130, 19), (2052, 1)] {
-            rows_agree(&json!({"name": name, "length": length, "seed": 3}), (0..rows).into(), true);
+            rows_agree(&json!({"name": name, "length": length, "seed": 3}), (0..rows).into(), SMALL_TABLES);
         }
     }
 }
@@ -43,7 +43,23 @@ fn kernel_equals_model_across_many_tiles() {
     for (name, length, rows) in
         [("parity", 70_001, 1), ("parity", 4200, 17), ("abab", 17_000, 2), ("add", 8192, 1)]
     {
-        rows_agree(&json!({"name": name, "length": length, "seed": 1}), (0..rows).into(), true);
+        rows_agree(&json!({"name": name, "length": length, "seed": 1}), (0..rows).into(), SMALL_TABLES);
+    }
+}
+
+#[test]
+fn kernel_equals_model_on_large_groups() {
+    let groups =
+        ["S5", "A6", "S6_x_Z7", "Z3_x_A5_x_S8", "A9_x_S4", "Z2_x_Z1073741824", "Z1_x_Z715827882_x_Z3"];
+    let configs = groups.map(|group| json!({"group": group}));
+    for mut config in configs.into_iter().chain([json!({"group": "S9", "max_moved": 3})]) {
+        for (length, rows) in [(300, 18), (2100, 1)] {
+            for (key, value) in json!({"name": "group", "length": length, "seed": 4}).as_object().unwrap() {
+                config[key] = value.clone();
+            }
+            config["min_length"] = (length - 40).into();
+            rows_agree(&config, (0..rows).into(), u64::MAX);
+        }
     }
 }
 
@@ -51,7 +67,7 @@ fn kernel_equals_model_across_many_tiles() {
 fn kernel_equals_model_where_the_key_gives_a_state_of_zero() {
     // Running the cipher backwards from zero, under the key of length 20, gives this seed and index.
     let (seed, index) = crate::stream::address_of_zero(20);
-    rows_agree(&json!({"name": "parity", "seed": seed}), (index - 2..index + 3).into(), true);
+    rows_agree(&json!({"name": "parity", "seed": seed}), (index - 2..index + 3).into(), SMALL_TABLES);
 }
 
 #[test]
@@ -62,7 +78,7 @@ fn kernel_equals_model_in_each_split() {
         for (length, min_length) in [(24, 24), (700, 10)] {
             let config =
                 json!({"name": name, "length": length, "min_length": min_length, "split": split, "seed": 9});
-            rows_agree(&config, (5..75).into(), true);
+            rows_agree(&config, (5..75).into(), SMALL_TABLES);
         }
     }
 }

@@ -5,20 +5,22 @@ use std::sync::Arc;
 use seqmill_core::automata::{Cues, Examples, Law, Lengths};
 use seqmill_core::batch::{Level, Pick, Rows};
 use seqmill_core::rand_core::Rng;
-use seqmill_core::random::{Chance, Purpose, below};
+use seqmill_core::random::{Chance, Purpose, Stream, below};
 
 use super::Acceptor;
 use crate::Result;
 use crate::error::bail;
-use crate::tasks::Id;
 use crate::tasks::dtype::{AnyRows, with_rows};
 use crate::tasks::listing::Listing;
 use crate::tasks::machine::{Machine, Picker};
-use crate::tasks::series::write_row;
 use crate::tasks::tables::{Graph, Moves};
+use crate::tasks::{Id, Labelled};
 
 /// The most moves times length. The thresholds then take at most 128 MiB.
 const MAX_THRESHOLDS: usize = 1 << 24;
+
+/// In one row each step waits for the one before, so this many rows go side by side.
+const SIDE_BY_SIDE: usize = 4;
 
 /// A machine whose examples are accepted with a set probability.
 #[derive(Clone)]
@@ -46,28 +48,67 @@ impl Accepted {
         pick: Picker,
         mut rows: Rows<T>,
     ) -> Result<(), seqmill_core::Error> {
-        let (acceptor, mut picks) = (&*self.acceptor, [Pick::default()]);
-        let (states, choices) = (acceptor.accepting.len(), acceptor.n_tokens - 1);
-        for row in 0..rows.lengths.len() {
-            pick(row, &mut picks);
-            let open = |purpose| examples.address(purpose, picks[0].index, picks[0].redraw).stream();
-            let mut stream = open(Purpose::Tokens);
-            let kind = usize::from(self.share.draw(&mut stream));
-            let length = match self.lengths[kind][..] {
-                [only] => only,
-                ref lengths => lengths[below(&mut open(Purpose::Length), lengths.len() as u32) as usize],
-            };
-            let (thresholds, mut state) = (&self.guides[kind].thresholds, acceptor.start);
-            let steps = (0..length as usize).rev().map(|left| {
-                let (thresholds, word) =
-                    (&thresholds[(left * states + state) * choices..][..choices], stream.next_u32());
-                let token = thresholds.partition_point(|threshold| !threshold.covers(word));
-                state = acceptor.moves(state)[token] as usize;
-                (token as u32, self.labels[state])
-            });
-            write_row(&mut rows, row, examples.lengths.max() as usize, steps)?;
+        let (width, mut first) = (examples.lengths.max() as usize, 0);
+        while !rows.lengths.is_empty() {
+            let count = if rows.lengths.len() < SIDE_BY_SIDE { 1 } else { SIDE_BY_SIDE };
+            let block;
+            (block, rows) = rows.split_at(count);
+            let needed = (count - 1) * block.pitch + width;
+            if block.pitch < width || block.tokens.len().min(block.labels.len()) < needed {
+                return Err(seqmill_core::Error::Capacity);
+            }
+            let mut picks = [Pick::default(); SIDE_BY_SIDE];
+            pick(first, &mut picks[..count]);
+            match count {
+                1 => self.fill_block::<T, 1>(examples, &picks, block),
+                _ => self.fill_block::<T, SIDE_BY_SIDE>(examples, &picks, block),
+            }
+            first += count;
         }
         Ok(())
+    }
+
+    fn fill_block<T: Id, const N: usize>(&self, examples: &Examples, picks: &[Pick], rows: Rows<T>) {
+        let (acceptor, width) = (&*self.acceptor, examples.lengths.max() as usize);
+        let (next, labels, n_tokens) = (&acceptor.next[..], &self.labels[..], acceptor.n_tokens);
+        let per_position = labels.len() * (n_tokens - 1);
+        let mut slots = rows.tokens.chunks_mut(rows.pitch).zip(rows.labels.chunks_mut(rows.pitch));
+        let mut walks: [_; N] = std::array::from_fn(|row| {
+            let (stream, kind, length) = self.begin(examples, picks[row]);
+            let (tokens, labels) = slots.next().expect("the block has N rows");
+            tokens[length..width].fill(rows.pad);
+            labels[length..width].fill(T::IGNORED);
+            rows.lengths[row] = length as u32;
+            let thresholds = &self.guides[kind].thresholds[..length * per_position];
+            let (tokens, labels) = (&mut tokens[..length], &mut labels[..length]);
+            Walk { stream, thresholds, state: acceptor.start, tokens, labels }
+        });
+        for at in 0..walks.iter().fold(0, |longest, walk| walk.tokens.len().max(longest)) {
+            for walk in walks.iter_mut().filter(|walk| at < walk.tokens.len()) {
+                let (later, now) = walk.thresholds.split_at(walk.thresholds.len() - per_position);
+                let word = walk.stream.next_u32();
+                let token = match n_tokens {
+                    2 => usize::from(!now[walk.state].covers(word)),
+                    _ => now[walk.state * (n_tokens - 1)..][..n_tokens - 1]
+                        .partition_point(|threshold| !threshold.covers(word)),
+                };
+                (walk.thresholds, walk.state) = (later, next[walk.state * n_tokens + token] as usize);
+                walk.tokens[at] = T::from_token(token as u32);
+                walk.labels[at] = T::from_token(labels[walk.state]);
+            }
+        }
+    }
+
+    /// An example's stream, 1 if it is to be accepted, and its length.
+    fn begin(&self, examples: &Examples, pick: Pick) -> (Stream, usize, usize) {
+        let open = |purpose| examples.address(purpose, pick.index, pick.redraw).stream();
+        let mut stream = open(Purpose::Tokens);
+        let kind = usize::from(self.share.draw(&mut stream));
+        let length = match self.lengths[kind][..] {
+            [only] => only,
+            ref lengths => lengths[below(&mut open(Purpose::Length), lengths.len() as u32) as usize],
+        };
+        (stream, kind, length as usize)
     }
 }
 
@@ -96,8 +137,8 @@ impl Machine for Accepted {
         with_rows!(rows => self.fill_rows(examples, pick, rows))
     }
 
-    fn label(&self, tokens: &[i64], labels: &mut [i64]) -> Result<(), seqmill_core::Error> {
-        self.plain.label(tokens, labels)
+    fn label(&self, level: Level, rows: &mut [Labelled]) -> Result<(), (usize, seqmill_core::Error)> {
+        self.plain.label(level, rows)
     }
 
     fn for_lengths(self: Arc<Self>, range: Lengths) -> Result<Arc<dyn Machine>> {
@@ -137,6 +178,16 @@ impl Machine for Accepted {
     fn listing(&self, _: u32) -> Result<Listing> {
         bail!("all lists every input, so it does not go with accepted")
     }
+}
+
+/// One row on its way.
+struct Walk<'a, T> {
+    stream: Stream,
+    /// Those of the positions still to come, the next one last.
+    thresholds: &'a [Chance],
+    state: usize,
+    tokens: &'a mut [T],
+    labels: &'a mut [T],
 }
 
 /// Weighs each token by how many wanted strings go on with it, which makes all of them equally likely.

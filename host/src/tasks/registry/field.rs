@@ -8,7 +8,8 @@ use super::{Entry, USUAL, labels, setting};
 use crate::Result;
 use crate::error::bail;
 use crate::tasks::acceptor::Acceptor;
-use crate::tasks::machine::{Machine, erase};
+use crate::tasks::kernel_table::KernelTable;
+use crate::tasks::machine::{Machine, erase, erase_with};
 use crate::tasks::options::Kind::{Count, FileFor, OptionalCount, OptionalProbability, Probability, Text};
 use crate::tasks::options::{Options, Setting};
 
@@ -156,10 +157,13 @@ fn group(options: &Options) -> Result<Arc<dyn Machine>> {
     let product = Group::new(&factors)?;
     let max_moved = options.get::<Option<u64>>("max_moved").map(|_| options.count("max_moved"));
     Ok(match (&factors[..], max_moved) {
-        (&[Factor::Symmetric(n)], _) => erase(PermutationGroup::symmetric(n, max_moved.unwrap_or(n))?),
+        (&[Factor::Symmetric(n)], Some(most)) if most < n => {
+            erase_with(PermutationGroup::symmetric(n, most)?, KernelTable::of_few_moved)
+        }
+        (&[Factor::Symmetric(n)], _) => erase(PermutationGroup::symmetric(n, n)?),
         (_, Some(_)) => bail!("max_moved needs a group S<n>, not {name}"),
         (&[Factor::Alternating(n)], _) => erase(PermutationGroup::alternating(n)?),
         (&[Factor::Cyclic(n)], _) => erase(Cyclic::new(n, n)?),
-        _ => erase(product),
+        _ => erase_with(product, move |group, limit| KernelTable::of_product(group, &factors, limit)),
     })
 }
