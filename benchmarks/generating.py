@@ -72,6 +72,7 @@ OPTIONS = [
     Case("symmetric n_actions=120", peer=ALL),
     Case("symmetric n=8", peer=loop(peers.table, cayley_table(8, three_moves(8)))),
     Case("symmetric n=12", peer=loop(peers.permutations, 12, three_moves(12))),
+    Case("permutation_reset n=7", peer=loop(peers.resets, cayley_table(7, three_moves(7)[1:]))),
     Case("group group=A4_x_Z5", peer=loop(peers.table, S5_ALL[:60, :60] % 60)),
     Case("group group=S6", peer=loop(peers.table, S6_ALL)),
     Case("group group=S12", peer=loop(peers.permutations, 12, np.empty((0, 12), np.uint8))),

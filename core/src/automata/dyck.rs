@@ -1,3 +1,5 @@
+use core::hint::select_unpredictable as select;
+
 use super::{Automaton, MAX_IDS};
 use crate::Error;
 use crate::error::within;
@@ -60,11 +62,17 @@ impl Dyck {
     }
 
     #[inline(always)]
+    fn openers(&self) -> u32 {
+        1u32.wrapping_shl(self.kinds) - 1
+    }
+
+    #[inline(always)]
     fn mask_when_empty(&self) -> u32 {
-        2 << (2 * self.kinds) | ((1 << self.kinds) - 1)
+        2u32.wrapping_shl(2 * self.kinds) | self.openers()
     }
 }
 
+// Both sides of each choice are worked out, or the kernel would gather the fields lane by lane.
 impl Automaton for Dyck {
     type State = DyckState;
 
@@ -86,38 +94,28 @@ impl Automaton for Dyck {
     #[inline(always)]
     fn step(&self, state: DyckState, token: u32) -> DyckState {
         let (stack, open) = (state.0 >> self.count_bits, u64::from(self.open(state)));
-        DyckState(if token < self.kinds {
-            (stack << self.bits | u64::from(token)) << self.count_bits | (open + 1)
-        } else {
-            stack >> self.bits << self.count_bits | open.wrapping_sub(1)
-        })
+        let pushed = (stack << self.bits | u64::from(token)) << self.count_bits | (open + 1);
+        let popped = stack >> self.bits << self.count_bits | open.wrapping_sub(1);
+        DyckState(select(token < self.kinds, pushed, popped))
     }
 
     #[inline(always)]
     fn label(&self, state: DyckState) -> u32 {
-        match self.label {
-            DyckLabel::Depth => self.open(state),
-            DyckLabel::NextMask if self.open(state) == 0 => self.mask_when_empty(),
-            DyckLabel::NextMask if self.open(state) == self.depth => 1 << self.closer(state),
-            DyckLabel::NextMask => 1 << self.closer(state) | ((1 << self.kinds) - 1),
-        }
+        let (open, closer) = (self.open(state), 1u32.wrapping_shl(self.closer(state)));
+        let openers = select(open == self.depth, 0, self.openers());
+        let mask = select(open == 0, self.mask_when_empty(), closer | openers);
+        select(self.label == DyckLabel::Depth, open, mask)
     }
 
     #[inline]
     fn allows(&self, state: DyckState, token: u32) -> bool {
-        if token < self.kinds {
-            self.open(state) < self.depth
-        } else {
-            self.open(state) > 0 && token == self.closer(state)
-        }
+        let closes = (self.open(state) > 0) & (token == self.closer(state));
+        (token < self.kinds) & (self.open(state) < self.depth) | closes
     }
 
     #[inline(always)]
     fn token(&self, state: DyckState, draw: u32) -> u32 {
-        if (self.open(state) == self.depth) | (self.open(state) > 0) & (draw >= self.kinds) {
-            self.closer(state)
-        } else {
-            draw.checked_sub(self.kinds).unwrap_or(draw)
-        }
+        let closes = (self.open(state) == self.depth) | (self.open(state) > 0) & (draw >= self.kinds);
+        select(closes, self.closer(state), draw.min(draw.wrapping_sub(self.kinds)))
     }
 }

@@ -1,3 +1,5 @@
+use core::hint::select_unpredictable as select;
+
 use super::{Automaton, IGNORED, Law};
 use crate::Error;
 use crate::error::within;
@@ -73,19 +75,18 @@ impl Automaton for ModularArithmetic {
     #[inline(always)]
     fn step(&self, state: Expression, token: u32) -> Expression {
         let (sum, term, after_number) = state.parts();
-        let (value, product, operator) =
-            (self.wrap(sum + term), self.times(term, token), token.wrapping_sub(self.modulus));
-        let (sum, term) = match operator {
-            0 | 1 => (value, if operator == 0 { 1 } else { self.modulus - 1 }),
-            _ => (sum, if operator == 2 { term } else { product }),
-        };
-        Expression::new(sum, term, !after_number)
+        // Below 2 for + and -, 2 for ×, and huge for a number.
+        let operator = token.wrapping_sub(self.modulus);
+        let sign = select(operator == 0, 1, self.modulus - 1);
+        let product = self.times(term, select(operator == 2, 1, token));
+        let sum = self.wrap(sum + select(operator < 2, term, 0));
+        Expression::new(sum, select(operator < 2, sign, product), !after_number)
     }
 
     #[inline(always)]
     fn label(&self, state: Expression) -> u32 {
         let (sum, term, after_number) = state.parts();
-        if after_number { self.wrap(sum + term) } else { IGNORED }
+        select(after_number, self.wrap(sum + term), IGNORED)
     }
 
     #[inline]
@@ -100,7 +101,7 @@ impl Automaton for ModularArithmetic {
 
     #[inline(always)]
     fn token(&self, state: Expression, draw: u32) -> u32 {
-        if state.parts().2 { self.modulus + draw % 3 } else { draw / 3 }
+        select(state.parts().2, self.modulus + draw % 3, draw / 3)
     }
 
     fn row_length(&self, length: u32) -> u32 {

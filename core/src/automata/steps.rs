@@ -90,7 +90,7 @@ impl<'a, A: Automaton, R: Rng> Steps<'a, A, R> {
         Ok(())
     }
 
-    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn advance(&mut self) -> Step {
         let (automaton, cues) = (self.automaton, self.automaton.cues());
         let mut draw = self.dealer.deal(automaton.law(), &mut self.rng);

@@ -9,7 +9,7 @@ use super::{Job, LANES, Lanes, Pick, Tile};
 use crate::automata::Law;
 use crate::automata::law::{Dealer, Words};
 use crate::random::word::Word;
-use crate::random::{Purpose, Stream};
+use crate::random::{NARROW, Purpose, Stream};
 
 /// Draws the codes of one block of rows, a tile at a time.
 pub(super) struct Drawer<'a> {
@@ -120,8 +120,20 @@ fn deal<W: Word, Slot>(
         }
         Law::Uniform(_) => {
             let (mut dealer, law) = Dealer::of_codes(outcomes, stride, zero);
-            for slot in slots {
-                store(slot, dealer.deal(law, words));
+            let slots = slots.iter_mut();
+            #[expect(clippy::if_same_then_else, reason = "each loop is compiled on its own condition")]
+            if law.outcomes() > 1 && law.outcomes() & (law.outcomes() - 1) == 0 {
+                for slot in slots {
+                    store(slot, dealer.deal(law, words));
+                }
+            } else if law.outcomes() <= NARROW {
+                for slot in slots {
+                    store(slot, dealer.deal(law, words));
+                }
+            } else {
+                for slot in slots {
+                    store(slot, dealer.deal(law, words));
+                }
             }
         }
         Law::Bits { count: 1, chance } => one_by_one!(Law::Bits { count: 1, chance }),

@@ -34,6 +34,18 @@ pub enum Table<'a> {
         /// `k`, at most 2^16.
         outcomes: u32,
     },
+    /// For [`Cues::Resets`] whose draws do the same in every state, so that each has a single entry.
+    /// Those stand last, and a state has entries only for the draws below them.
+    Resetting {
+        /// Where the entries of each successor begin.
+        next: &'a [u32],
+        /// The token and label of each entry.
+        runs: &'a [Run<u32, 1>],
+        /// The lowest draw that resets.
+        first: u32,
+        /// How many do.
+        count: u32,
+    },
     /// A [`Group`] too large for one table, which is walked a factor at a time.
     Product {
         /// Its factors.

@@ -112,6 +112,14 @@ impl Walker for TableWalker<'_> {
                 });
                 Walked::Packed { label_bits: 16, next_bits: 0 }
             }
+            Table::Resetting { next, runs, first, count } => {
+                let shared = next.len() as u32 - count - first;
+                self.follow(tile, |state, code| {
+                    *code += core::hint::select_unpredictable(*code < first, state, shared);
+                    next[*code as usize]
+                });
+                Walked::Runs(Runs::One(runs))
+            }
             Table::Product { .. } | Table::Tokens(_) => unreachable!("they have walkers of their own"),
         }
     }

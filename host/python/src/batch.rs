@@ -8,7 +8,7 @@ use pyo3::types::{PyDict, PyString};
 use seqmill::Task;
 use seqmill::tasks::{Id, Rows};
 
-use crate::convert::{PART_TOKENS, Result, check_signals, invalid};
+use crate::convert::{PART_TOKENS, Pace, Result, invalid};
 use crate::memory::{check_memory, empty};
 
 /// For fewer tokens than this, handing the GIL over costs more than it frees.
@@ -166,7 +166,7 @@ impl<T: Id> Filler<'_, T> {
         let part = (part_tokens / width).max(1).next_multiple_of(16).min(size).max(1);
         let (mut lengths, mut scratch) =
             (vec![0; part], vec![self.pad; if self.only_last { part * width } else { 0 }]);
-        let (token_start, mut unchecked) = (usize::from(self.begin.is_some()), 0);
+        let (token_start, mut pace) = (usize::from(self.begin.is_some()), Pace::default());
         let label_start = token_start + usize::from(layout.shifted);
         for first in (0..size).step_by(part) {
             let rows = first..size.min(first + part);
@@ -206,11 +206,7 @@ impl<T: Id> Filler<'_, T> {
             if let Some(all) = &mut arrays.lengths {
                 all[rows.clone()].iter_mut().zip(ends).for_each(|(length, end)| *length = end as i64);
             }
-            unchecked += rows.len() * width;
-            if unchecked >= PART_TOKENS / 2 {
-                check_signals()?;
-                unchecked = 0;
-            }
+            pace.advance(rows.len() * width)?;
         }
         Ok(())
     }

@@ -51,6 +51,21 @@ pub fn check_signals() -> seqmill::Result<()> {
     Python::attach(|py| py.check_signals()).map_err(|exception| std::io::Error::other(exception).into())
 }
 
+/// Looks for Ctrl-C each time that enough tokens have gone by.
+#[derive(Default)]
+pub struct Pace(usize);
+
+impl Pace {
+    pub fn advance(&mut self, tokens: usize) -> seqmill::Result<()> {
+        self.0 += tokens;
+        if self.0 < PART_TOKENS / 2 {
+            return Ok(());
+        }
+        self.0 = 0;
+        check_signals()
+    }
+}
+
 /// An integer argument for which a value out of range is a `ValueError`.
 #[derive(Clone, Copy)]
 pub struct Whole<T = u64>(pub T);

@@ -10,9 +10,12 @@ use pyo3::{IntoPyObjectExt, intern};
 use seqmill::insight::{self, Scorer};
 use seqmill::json;
 
-use crate::convert::{PART_TOKENS, Result, Whole, check_signals, from_json, invalid};
+use crate::convert::{Pace, Result, Whole, from_json, invalid};
 use crate::memory::empty;
 use crate::task::Task;
+
+/// Enough rows to label side by side, and few enough for their list to stay in the cache.
+const BLOCK_ROWS: usize = 256;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(inspect, module)?)?;
@@ -28,22 +31,22 @@ pub fn label<'py>(
     let results: Vec<_> =
         tokens.arrays.iter().map(|array| empty(py, array.shape())).collect::<Result<_>>()?;
     let mut borrowed: Vec<_> = results.iter().map(PyArrayMethods::readwrite).collect();
-    let mut labels = Vec::new();
+    let (rows, count) = (tokens.rows(lengths)?, tokens.count());
+    let mut arrays = Vec::new();
     for array in &mut borrowed {
-        let width = array.shape().last().map_or(1, |&width| width.max(1));
-        let rows = array.shape().iter().rev().skip(1).product();
-        let chunks = array.as_slice_mut().map_err(PyErr::from)?.chunks_mut(width);
-        labels.extend(chunks.chain(std::iter::repeat_with(Default::default)).take(rows));
+        let (count, width) = shape(array);
+        let rows = array.as_slice_mut().map_err(PyErr::from)?.chunks_mut(width.max(1));
+        arrays.push(rows.chain(std::iter::repeat_with(Default::default)).take(count));
     }
-    let mut rows: Vec<_> = tokens.rows(lengths)?.into_iter().zip(labels).collect();
-    let count = rows.len();
     py.detach(|| {
-        let widest = rows.iter().fold(1, |widest, (_, labels)| labels.len().max(widest));
-        let part = (PART_TOKENS / widest).max(1).next_multiple_of(16);
-        (0..).step_by(part).zip(rows.chunks_mut(part)).try_for_each(|(first, rows)| {
-            rows.iter_mut().for_each(|(tokens, labels)| labels[tokens.len()..].fill(-100));
-            task.label_rows(rows).map_err(|(row, error)| at_row(error, first + row, count))?;
-            if first + part < count { check_signals() } else { Ok(()) }
+        let (mut rows, mut block, mut pace) =
+            (rows.zip(arrays.into_iter().flatten()), Vec::new(), Pace::default());
+        (0..count).step_by(BLOCK_ROWS).try_for_each(|first| {
+            block.clear();
+            block.extend(rows.by_ref().take(BLOCK_ROWS));
+            block.iter_mut().for_each(|(tokens, labels)| labels[tokens.len()..].fill(-100));
+            task.label_rows(&mut block).map_err(|(row, error)| at_row(error, first + row, count))?;
+            pace.advance(block.iter().map(|(tokens, _)| tokens.len()).sum())
         })
     })?;
     drop(borrowed);
@@ -82,24 +85,33 @@ fn score<'py>(
 ) -> Result<Bound<'py, PyAny>> {
     let (py, mut scorer) = (predictions.py(), Scorer::new(&task.inner));
     let predictions = Sequences::of("predictions", predictions)?;
-    let predictions = predictions.rows(None)?;
-    let check = |count| match count == predictions.len() {
+    let (count, mut pace) = (predictions.count(), Pace::default());
+    let check = |examples| match examples == count {
         true => Ok(()),
-        false => {
-            Err(invalid(format!("there are {} rows of predictions for {count} examples", predictions.len())))
-        }
+        false => Err(invalid(format!("there are {count} rows of predictions for {examples} examples"))),
+    };
+    let rows = predictions.rows(None)?.enumerate();
+    let mut after = |row, length, added: seqmill::Result<()>| {
+        added.map_err(|error| at_row(error, row, count)).and_then(|()| pace.advance(length))
     };
     match (input_ids, indices) {
         (Some(input_ids), None) => {
             let tokens = Sequences::of("input_ids", input_ids)?;
-            let tokens = tokens.rows(lengths)?;
-            check(tokens.len())?;
-            for_each_row(py, &predictions, |row, predictions| scorer.add(tokens[row], predictions))?;
+            check(tokens.count())?;
+            let mut rows = rows.zip(tokens.rows(lengths)?);
+            py.detach(|| {
+                rows.try_for_each(|((row, predicted), tokens)| {
+                    after(row, tokens.len(), scorer.add(tokens, predicted))
+                })
+            })?;
         }
         (None, Some(indices)) => {
             check(indices.len())?;
-            for_each_row(py, &predictions, |row, predictions| {
-                scorer.add_indexed(indices[row].0, predictions)
+            let mut rows = rows.zip(indices);
+            py.detach(|| {
+                rows.try_for_each(|((row, predicted), index)| {
+                    after(row, predicted.len(), scorer.add_indexed(index.0, predicted))
+                })
             })?;
         }
         _ => return Err(invalid("give either input_ids or indices")),
@@ -107,22 +119,6 @@ fn score<'py>(
     let score = py.detach(|| scorer.finish())?;
     plot.map(|path| insight::plot_score(&score).save(&path)).transpose()?;
     Ok(from_json(py, &json!(score))?)
-}
-
-/// Visits the rows without the GIL, looks for Ctrl-C now and then, and names the row in an error.
-fn for_each_row(
-    py: Python,
-    rows: &[&[i64]],
-    mut visit: impl FnMut(usize, &[i64]) -> seqmill::Result<()> + Send,
-) -> seqmill::Result<()> {
-    let mut unchecked = 0;
-    py.detach(|| {
-        rows.iter().enumerate().try_for_each(|(row, values)| {
-            visit(row, values).map_err(|error| at_row(error, row, rows.len()))?;
-            unchecked = (unchecked + values.len()).min(PART_TOKENS) % PART_TOKENS;
-            if unchecked == 0 && !values.is_empty() { check_signals() } else { Ok(()) }
-        })
-    })
 }
 
 fn at_row(error: seqmill::Error, row: usize, count: usize) -> seqmill::Error {
@@ -144,19 +140,36 @@ impl<'py> Sequences<'py> {
         Ok(Self { arrays })
     }
 
-    fn rows(&self, lengths: Option<&Bound<PyAny>>) -> Result<Vec<&[i64]>> {
-        let mut rows = Vec::new();
-        for array in &self.arrays {
-            let (&width, leading) = array.shape().split_last().expect("it has an axis");
-            let values = array.as_slice().map_err(PyErr::from)?;
-            rows.extend((0..leading.iter().product()).map(|row: usize| &values[row * width..][..width]));
-        }
-        let Some(lengths) = lengths else { return Ok(rows) };
-        let lengths = integers("lengths", lengths)?;
-        let cut = rows.iter().zip(lengths.as_array()).map(|(row, &length)| row.get(..length as usize));
-        let cut = cut.collect::<Option<_>>().filter(|_| lengths.len() == rows.len());
-        cut.ok_or_else(|| invalid("lengths must have a value for each row, from 0 to its width"))
+    fn count(&self) -> usize {
+        self.arrays.iter().map(|array| shape(array).0).sum()
     }
+
+    /// The rows, each cut to its length.
+    fn rows<'a>(
+        &'a self,
+        lengths: Option<&Bound<PyAny>>,
+    ) -> Result<impl Iterator<Item = &'a [i64]> + Send + use<'a>> {
+        let arrays = self.arrays.iter().map(|array| Ok((array.as_slice()?, shape(array))));
+        let arrays = arrays.collect::<PyResult<Vec<_>>>()?.into_iter();
+        let rows = arrays
+            .flat_map(|(values, (count, width))| (0..count).map(move |row| &values[row * width..][..width]));
+        let lengths = lengths.map(|lengths| integers("lengths", lengths)).transpose()?;
+        let lengths =
+            lengths.map(|lengths| Vec::from_iter(lengths.as_array().iter().map(|&length| length as usize)));
+        if let Some(lengths) = &lengths
+            && (lengths.len() != self.count()
+                || rows.clone().zip(lengths).any(|(row, &length)| length > row.len()))
+        {
+            return Err(invalid("lengths must have a value for each row, from 0 to its width"));
+        }
+        let mut lengths = lengths.unwrap_or_default().into_iter();
+        Ok(rows.map(move |row| &row[..lengths.next().unwrap_or(row.len())]))
+    }
+}
+
+/// The number of rows in an array, and their width.
+fn shape(array: &Bound<PyArrayDyn<i64>>) -> (usize, usize) {
+    array.shape().split_last().map_or((1, 1), |(&width, leading)| (leading.iter().product(), width))
 }
 
 /// The rows of a list, if they are not all as long.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use fearless_simd::dispatch;
 use seqmill_core::automata::Lengths;
 use serde::Serialize;
 
@@ -17,8 +18,9 @@ const IGNORED: i64 = -100;
 /// Takes predictions a row at a time.
 pub struct Scorer {
     task: Task,
-    /// For each position, how many labels were predicted rightly, and how many there were.
-    positions: Vec<[u64; 2]>,
+    /// For each position, how many labels there were, and how many were predicted rightly.
+    labels_at: Vec<u64>,
+    right_at: Vec<u64>,
     lengths: BTreeMap<usize, Tally>,
     example: Batch<i64>,
 }
@@ -77,7 +79,8 @@ impl Scorer {
     pub fn new(task: &Task) -> Self {
         Self {
             task: task.clone(),
-            positions: Vec::new(),
+            labels_at: Vec::new(),
+            right_at: Vec::new(),
             lengths: BTreeMap::new(),
             example: Batch::default(),
         }
@@ -105,19 +108,15 @@ impl Scorer {
         if predictions.len() < length {
             bail!("there are {} predictions for {length} tokens", predictions.len());
         }
-        let (mut labels, mut right, mut last_is_right) = (0, 0, false);
-        self.positions.resize(self.positions.len().max(length), [0; 2]);
-        for ((&label, &prediction), position) in
-            self.example.labels[..length].iter().zip(predictions).zip(&mut self.positions)
-        {
-            if label != IGNORED {
-                last_is_right = label == prediction;
-                (labels, right) = (labels + 1, right + u64::from(last_is_right));
-                *position = [position[0] + u64::from(last_is_right), position[1] + 1];
-            }
+        if self.labels_at.len() < length {
+            self.labels_at.resize(length, 0);
+            self.right_at.resize(length, 0);
         }
-        if labels > 0 {
-            let (right_last, right_rows) = (last_is_right.into(), (right == labels).into());
+        let (truth, predictions) = (&self.example.labels[..length], &predictions[..length]);
+        let (labels, right) = dispatch!(self.task.level, _ => compare(truth, predictions, &mut self.labels_at, &mut self.right_at));
+        if let Some(last) = truth.iter().rposition(|&label| label != IGNORED) {
+            let (right_last, right_rows) =
+                ((truth[last] == predictions[last]).into(), (right == labels).into());
             let tally = self.lengths.entry(length).or_default();
             *tally = tally.plus(&Tally { rows: 1, labels, right_labels: right, right_last, right_rows });
         }
@@ -131,7 +130,7 @@ impl Scorer {
             bail!("there are no labels to score");
         }
         let mut baselines = self.baseline()?.map(|baseline| baseline.by_position()).unwrap_or_default();
-        baselines.resize(self.positions.len(), None);
+        baselines.resize(self.labels_at.len(), None);
         // The expected number of right guesses, and of labels, in a row of each length.
         let sums: Vec<_> = baselines
             .iter()
@@ -146,24 +145,21 @@ impl Scorer {
             .map(|(&length, tally)| tally.shares(length, ratio(sums[length - 1].0, sums[length - 1].1)));
         let ByLength { rows, tokens, token_accuracy, last_token_accuracy, sequence_accuracy, .. } =
             total.shares(0, None);
+        let labels_at = self.labels_at.iter().map(|&labels| labels as f64);
         Ok(Score {
             rows,
             tokens,
             token_accuracy,
             last_token_accuracy,
             sequence_accuracy,
-            baseline: mean(
-                baselines
-                    .iter()
-                    .zip(&self.positions)
-                    .map(|(&baseline, position)| (baseline, position[1] as f64)),
-            ),
+            baseline: mean(baselines.iter().copied().zip(labels_at.clone())),
             by_position: self
-                .positions
+                .right_at
                 .iter()
-                .map(|&[right, labels]| ratio(right as f64, labels as f64))
+                .zip(labels_at)
+                .map(|(&right, labels)| ratio(right as f64, labels))
                 .collect(),
-            tokens_by_position: self.positions.iter().map(|position| position[1]).collect(),
+            tokens_by_position: self.labels_at.clone(),
             by_length: by_length.collect(),
             baseline_by_position: baselines,
         })
@@ -180,6 +176,21 @@ impl Scorer {
             Lengths::between(nominal(self.lengths.keys().next()), nominal(self.lengths.keys().next_back()))?;
         self.task.for_sampling(lengths).map_or(Ok(None), |task| Baseline::of(&task))
     }
+}
+
+/// Adds a row to the counts by position, and returns how many labels it has, and how many are right.
+#[inline(always)]
+fn compare(truth: &[i64], predictions: &[i64], labels_at: &mut [u64], right_at: &mut [u64]) -> (u64, u64) {
+    let mut sums = (0, 0);
+    for ((&label, &prediction), counts) in
+        truth.iter().zip(predictions).zip(labels_at.iter_mut().zip(right_at))
+    {
+        let counted = u64::from(label != IGNORED);
+        let right = counted & u64::from(label == prediction);
+        (*counts.0, *counts.1) = (*counts.0 + counted, *counts.1 + right);
+        sums = (sums.0 + counted, sums.1 + right);
+    }
+    sums
 }
 
 impl Tally {

@@ -1,5 +1,6 @@
 //! Picks the form of table that suits an automaton, and builds it.
 
+use foldhash::HashMap;
 use seqmill_core::automata::{Automaton, Cues, Element, Factor, Group, PermutationGroup};
 use seqmill_core::batch::{Run, Runs, Table};
 
@@ -20,6 +21,7 @@ pub(super) enum KernelTable {
     One(Vec<u32>, Vec<Run<u32, 1>>),
     Packed { entries: Vec<u32>, label_bits: u32, next_bits: u32 },
     Direct { next: Vec<u16>, outcomes: u32 },
+    Resetting { next: Vec<u32>, runs: Vec<Run<u32, 1>>, first: u32, count: u32 },
     Product { factors: Vec<Factor>, tables: Vec<Vec<u16>> },
     Tokens(Vec<u32>),
 }
@@ -80,6 +82,28 @@ impl KernelTable {
             .then(|| Self::Tokens(draws.map(|draw| group.token(group.start(), draw)).collect()))
     }
 
+    /// For a task that can be reset to any of its states, from any of them. A small one has the usual table.
+    pub fn of_resets(automaton: &impl Automaton, limit: usize) -> Option<Self> {
+        let Cues::Resets { first, count } = automaton.cues() else { return None };
+        if u64::from(count) * u64::from(first + count) <= 4 * MAX_PACKED_ENTRIES as u64 {
+            return Self::derive(automaton, limit);
+        }
+        if u64::from(count) * u64::from(first + 1) > limit as u64 {
+            return None;
+        }
+        let step = |state, draw| automaton.step(state, automaton.token(state, draw));
+        let resets = (first..first + count).map(|draw| (automaton.start(), draw));
+        let states = resets.clone().map(|(start, draw)| step(start, draw));
+        let places: HashMap<_, _> = states.clone().zip((0..).step_by(first as usize)).collect();
+        let moves = states.flat_map(|state| (0..first).map(move |draw| (state, draw))).chain(resets);
+        let entries = moves.map(|(state, draw)| {
+            let (token, next) = (automaton.token(state, draw), step(state, draw));
+            (places[&next], Run { tokens: [token], labels: [automaton.label(next)] })
+        });
+        let (next, runs) = entries.unzip();
+        Some(Self::Resetting { next, runs, first, count })
+    }
+
     pub fn borrow(&self) -> Table<'_> {
         match self {
             Self::Binary(next) => Table::Binary(*next),
@@ -91,6 +115,9 @@ impl KernelTable {
                 Table::Packed { entries, label_bits, next_bits }
             }
             &Self::Direct { ref next, outcomes } => Table::Direct { next, outcomes },
+            &Self::Resetting { ref next, ref runs, first, count } => {
+                Table::Resetting { next, runs, first, count }
+            }
             Self::Product { factors, tables } => {
                 let tables = std::array::from_fn(|place| tables.get(place).map_or(&[][..], Vec::as_slice));
                 Table::Product { factors, tables }

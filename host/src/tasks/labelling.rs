@@ -1,8 +1,9 @@
 //! Labels tokens that the user brings.
 
-use seqmill_core::automata::{self, Automaton, Element, Labeller};
+use seqmill_core::automata::{self, Automaton, Element};
 
 use super::Task;
+use super::tables::Graph;
 use crate::{Error, Result};
 
 /// A row of tokens, and room for as many labels.
@@ -10,6 +11,8 @@ pub type Labelled<'a> = (&'a [i64], &'a mut [i64]);
 
 /// In one row each step waits for the one before, so this many rows go side by side.
 const SIDE_BY_SIDE: usize = 4;
+/// The processor overlaps shorter rows than this by itself.
+const SHORT: usize = 32;
 
 impl Task {
     /// Writes the label of each of `tokens` to `labels`, which is as long. An ignored label is -100.
@@ -31,34 +34,67 @@ impl Task {
     }
 }
 
-pub(super) fn label(
+/// Labels by the step function.
+pub(super) fn step_through(
     automaton: &impl Automaton,
     rows: &mut [Labelled],
 ) -> Result<(), (usize, seqmill_core::Error)> {
-    let mut blocks = rows.as_chunks_mut().0.iter_mut();
-    let done = SIDE_BY_SIDE * blocks.by_ref().map_while(|block| side_by_side(automaton, block)).count();
-    // These are the last few rows, or begin with a block that has an error to name.
-    (done..).zip(&mut rows[done..]).try_for_each(|(row, (tokens, labels))| {
+    rows.iter_mut().enumerate().try_for_each(|(row, (tokens, labels))| {
         automata::label(automaton, tokens, labels).map_err(|error| (row, error))
     })
 }
 
-fn side_by_side<A: Automaton>(automaton: &A, rows: &mut [Labelled; SIDE_BY_SIDE]) -> Option<()> {
-    let feed =
-        |labeller: &mut Labeller<A>, token: i64| labeller.feed(token.to_token()).ok().map(i64::from_label);
-    let shortest = rows.iter().map(|(tokens, labels)| tokens.len().min(labels.len())).min()?;
-    let mut lanes = rows
-        .each_mut()
-        .map(|(tokens, labels)| (Labeller::new(automaton), &tokens[..shortest], &mut labels[..shortest]));
-    for at in 0..shortest {
-        for (labeller, tokens, labels) in &mut lanes {
-            labels[at] = feed(labeller, tokens[at])?;
-        }
+/// A [`Graph`] in the form that is quickest to follow.
+pub(super) struct Lookup {
+    n_tokens: usize,
+    /// For each state and token, where the successor's entries begin, and its label. A move that is
+    /// not allowed leads past the end.
+    entries: Vec<(u32, i32)>,
+}
+
+impl Lookup {
+    pub fn of(graph: Graph) -> Self {
+        let entry = |&next: &u32| match graph.labels.get(next as usize) {
+            Some(&label) => (next * graph.n_tokens as u32, i32::from_label(label)),
+            None => (graph.next.len() as u32, 0),
+        };
+        Self { n_tokens: graph.n_tokens, entries: graph.next.iter().map(entry).collect() }
     }
-    for (mut labeller, (tokens, labels)) in lanes.map(|lane| lane.0).into_iter().zip(rows) {
-        for (&token, label) in tokens[shortest..].iter().zip(labels.get_mut(shortest..tokens.len())?) {
-            *label = feed(&mut labeller, token)?;
+
+    /// None if any row is bad.
+    pub fn label(&self, rows: &mut [Labelled]) -> Option<()> {
+        for rows in rows.chunks_mut(SIDE_BY_SIDE) {
+            let (done, states) = match rows.first_chunk_mut().filter(|rows| rows[0].0.len() >= SHORT) {
+                Some(rows) => self.side_by_side(rows)?,
+                None => Default::default(),
+            };
+            for ((tokens, labels), mut state) in rows.iter_mut().zip(states) {
+                for (&token, label) in tokens[done..].iter().zip(labels.get_mut(done..tokens.len())?) {
+                    *label = self.step(&mut state, token)?;
+                }
+                self.entries.get(state)?;
+            }
         }
+        Some(())
     }
-    Some(())
+
+    /// Labels as far as the shortest row goes, and returns how far that is, and the states there.
+    fn side_by_side(&self, rows: &mut [Labelled; SIDE_BY_SIDE]) -> Option<(usize, [usize; SIDE_BY_SIDE])> {
+        let shortest = rows.iter().map(|(tokens, labels)| tokens.len().min(labels.len())).min()?;
+        let mut states = [0; SIDE_BY_SIDE];
+        for at in 0..shortest {
+            for ((tokens, labels), state) in rows.iter_mut().zip(&mut states) {
+                labels[..shortest][at] = self.step(state, tokens[..shortest][at])?;
+            }
+        }
+        Some((shortest, states))
+    }
+
+    #[inline(always)]
+    fn step(&self, state: &mut usize, token: i64) -> Option<i64> {
+        let token = usize::try_from(token).ok().filter(|&token| token < self.n_tokens)?;
+        let &(next, label) = self.entries.get(*state + token)?;
+        *state = next as usize;
+        Some(label.into())
+    }
 }

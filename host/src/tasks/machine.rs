@@ -8,7 +8,7 @@ use seqmill_core::batch::{self, Level, Pick, Table};
 
 use super::dtype::{AnyRows, with_rows};
 use super::kernel_table::KernelTable;
-use super::labelling::{self, Labelled};
+use super::labelling::{self, Labelled, Lookup};
 use super::lazy::Lazy;
 use super::listing::Listing;
 use super::tables::{Graph, Moves};
@@ -43,8 +43,8 @@ pub(super) fn erase_with<A: Automaton + Send + Sync + 'static>(
     automaton: A,
     derive: impl Fn(&A, usize) -> Option<KernelTable> + Send + Sync + 'static,
 ) -> Arc<dyn Machine> {
-    let (kernel_table, graph) = Default::default();
-    Arc::new(Erased { automaton, derive: Box::new(derive), kernel_table, graph })
+    let (kernel_table, lookup) = Default::default();
+    Arc::new(Erased { automaton, derive: Box::new(derive), kernel_table, lookup })
 }
 
 type Derive<A> = dyn Fn(&A, usize) -> Option<KernelTable> + Send + Sync;
@@ -53,7 +53,23 @@ struct Erased<A> {
     automaton: A,
     derive: Box<Derive<A>>,
     kernel_table: Lazy<KernelTable>,
-    graph: Lazy<Graph>,
+    lookup: Lazy<Lookup>,
+}
+
+impl<A: Automaton + Send + Sync + 'static> Erased<A> {
+    /// Labels with the kernel, if this is a large product of groups and the rows are good.
+    fn multiply(&self, level: Level, tokens: u64, rows: &mut [Labelled]) -> bool {
+        if size_of::<A::State>() > size_of::<u64>() {
+            self.expect(tokens);
+        }
+        let Some(Table::Product { factors, tables }) = self.kernel_table.get().map(KernelTable::borrow)
+        else {
+            return false;
+        };
+        let elements = 0..self.n_tokens().into();
+        rows.iter().all(|(tokens, _)| tokens.iter().all(|token| elements.contains(token)))
+            && batch::multiply(level, factors, &tables, rows).is_ok()
+    }
 }
 
 impl<A: Automaton + Send + Sync + 'static> Machine for Erased<A> {
@@ -81,24 +97,18 @@ impl<A: Automaton + Send + Sync + 'static> Machine for Erased<A> {
     }
 
     fn label(&self, level: Level, rows: &mut [Labelled]) -> Result<(), (usize, Error)> {
-        // A step on one word is as quick as a lookup.
-        if size_of::<A::State>() <= size_of::<u32>() {
-            return labelling::label(&self.automaton, rows);
+        if self.lookup.get().is_none() {
+            let tokens = rows.iter().map(|(tokens, _)| tokens.len() as u64).sum();
+            // A step on one word is quicker than a lookup that misses the first-level cache.
+            let most = if size_of::<A::State>() <= size_of::<u32>() { 1 << 12 } else { usize::MAX };
+            self.lookup.earn(8 * tokens, |limit| self.graph(limit.min(most)).map(Lookup::of));
+            if self.lookup.get().is_none() && self.multiply(level, tokens, rows) {
+                return Ok(());
+            }
         }
-        let tokens = rows.iter().map(|(tokens, _)| tokens.len() as u64).sum();
-        self.graph.earn(8 * tokens, |limit| self.graph(limit));
-        if let Some(graph) = self.graph.get() {
-            return labelling::label(graph, rows);
-        }
-        self.expect(tokens);
-        let elements = 0..self.n_tokens().into();
-        if let Some(Table::Product { factors, tables }) = self.kernel_table.get().map(KernelTable::borrow)
-            && rows.iter().all(|(tokens, _)| tokens.iter().all(|token| elements.contains(token)))
-            && batch::multiply(level, factors, &tables, rows).is_ok()
-        {
-            return Ok(());
-        }
-        labelling::label(&self.automaton, rows)
+        // Stepping also finds the first error.
+        let looked_up = self.lookup.get().and_then(|lookup| lookup.label(rows));
+        looked_up.map_or_else(|| labelling::step_through(&self.automaton, rows), Ok)
     }
 
     fn for_lengths(self: Arc<Self>, _: Lengths) -> crate::Result<Arc<dyn Machine>> {

@@ -42,7 +42,7 @@ pub struct Task {
     examples: Examples,
     split: Option<Splitter>,
     series: Series,
-    level: Level,
+    pub(crate) level: Level,
     /// The registry's name for it and its options, defaults included.
     origin: Option<Arc<(&'static Entry, Map<String, Value>)>>,
 }

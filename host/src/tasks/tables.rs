@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use foldhash::HashMap;
-use seqmill_core::automata::{Automaton, MAX_IDS};
+use seqmill_core::automata::Automaton;
 use seqmill_core::batch::Table;
 
 /// Stands for a move that is not allowed.
@@ -51,36 +51,13 @@ impl Graph {
         let labels = states.iter().map(|&state| automaton.label(state)).collect();
         Some(Self { n_tokens: automaton.n_tokens() as usize, next, labels })
     }
-}
 
-impl Automaton for Graph {
-    type State = u32;
-
-    fn n_tokens(&self) -> u32 {
-        self.n_tokens as u32
-    }
-
-    fn n_labels(&self) -> u32 {
-        MAX_IDS
-    }
-
-    fn start(&self) -> u32 {
-        0
-    }
-
-    #[inline]
-    fn step(&self, state: u32, token: u32) -> u32 {
+    pub fn step(&self, state: u32, token: u32) -> u32 {
         self.next[state as usize * self.n_tokens + token as usize]
     }
 
-    #[inline]
-    fn label(&self, state: u32) -> u32 {
-        self.labels[state as usize]
-    }
-
-    #[inline]
-    fn allows(&self, state: u32, token: u32) -> bool {
-        token < self.n_tokens() && self.step(state, token) != NO_MOVE
+    pub fn allows(&self, state: u32, token: u32) -> bool {
+        (token as usize) < self.n_tokens && self.step(state, token) != NO_MOVE
     }
 }
 

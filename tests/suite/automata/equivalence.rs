@@ -51,13 +51,15 @@ fn kernel_equals_model_across_many_tiles() {
 fn kernel_equals_model_on_large_groups() {
     let groups =
         ["S5", "A6", "S6_x_Z7", "Z3_x_A5_x_S8", "A9_x_S4", "Z2_x_Z1073741824", "Z1_x_Z715827882_x_Z3"];
-    let configs = groups.map(|group| json!({"group": group}));
-    for mut config in configs.into_iter().chain([json!({"group": "S9", "max_moved": 3})]) {
+    let others = [
+        json!({"name": "group", "group": "S9", "max_moved": 3}),
+        json!({"name": "permutation_reset", "n": 7, "generators": [[1, 2, 3, 4, 5, 6, 0], [1, 0, 2, 3, 4, 5, 6]]}),
+    ];
+    for mut config in groups.map(|group| json!({"name": "group", "group": group})).into_iter().chain(others) {
         for (length, rows) in [(300, 18), (2100, 1)] {
-            for (key, value) in json!({"name": "group", "length": length, "seed": 4}).as_object().unwrap() {
-                config[key] = value.clone();
+            for (key, value) in [("length", length), ("min_length", length - 40), ("seed", 4)] {
+                config[key] = value.into();
             }
-            config["min_length"] = (length - 40).into();
             rows_agree(&config, (0..rows).into(), u64::MAX);
         }
     }

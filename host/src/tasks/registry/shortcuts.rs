@@ -8,7 +8,8 @@ use seqmill_core::random::Chance;
 use super::{Entry, USUAL, labels, setting};
 use crate::Result;
 use crate::error::bail;
-use crate::tasks::machine::{Machine, erase};
+use crate::tasks::kernel_table::KernelTable;
+use crate::tasks::machine::{Machine, erase, erase_with};
 use crate::tasks::options::Kind::{self, Count, Probability};
 use crate::tasks::options::{Options, Setting};
 
@@ -199,7 +200,7 @@ fn permutation_reset(options: &Options) -> Result<Arc<dyn Machine>> {
     }
     let probabilities: Option<Vec<f64>> = options.get("perm_probs");
     let thresholds = probabilities.map_or(Ok(Vec::new()), |given| thresholds(&given, generators.len()))?;
-    Ok(erase(PermutationReset::new(n, generators, thresholds)?))
+    Ok(erase_with(PermutationReset::new(n, generators, thresholds)?, KernelTable::of_resets))
 }
 
 /// Running sums as shares of the total, or none if all are equal, which is the same as giving none.
