@@ -19,8 +19,9 @@ def peer_labels(tokens: Array, moves: Array) -> Array:
 
 
 def peer_product_labels(tokens: Array) -> Array:
-    high = tokens // 7
-    return peer_labels(high, S6_ALL) * 7 + peer_labels(tokens - 7 * high, Z7)
+    high: Array = tokens // 7
+    labels: Array = peer_labels(high, S6_ALL) * 7 + peer_labels(tokens - 7 * high, Z7)
+    return labels
 
 
 def peer_score(tokens: Array, predictions: Array) -> object:
@@ -31,7 +32,9 @@ def peer_score(tokens: Array, predictions: Array) -> object:
 def peer_unique(shape: tuple[int, int]) -> object:
     """It only drops the repeats, and does not draw them again."""
     tokens, labels = peers.batch(peers.table, S5, shape=shape, dtype="uint8")
-    rows = list(dict(zip(tokens.view(f"V{shape[1]}").ravel().tolist(), range(shape[0]), strict=True)).values())
+    rows = list(
+        dict(zip(tokens.view(f"V{shape[1]}").ravel().tolist(), range(shape[0]), strict=True)).values()
+    )
     return tokens[rows], labels[rows]
 
 
@@ -68,7 +71,10 @@ def jobs() -> Iterator[Row]:
     for rows, length in [(10_000, 512), (1_000_000, 7)]:
         task = seqmill.Task("symmetric", length=length, seed=0)
         tokens, predictions = task.batch(rows)["input_ids"], task.batch(rows, rows)["label_ids"]
-        ours, theirs = partial(seqmill.score, task, predictions, tokens), partial(peer_score, tokens, predictions)
+        ours, theirs = (
+            partial(seqmill.score, task, predictions, tokens),
+            partial(peer_score, tokens, predictions),
+        )
         yield in_python(f"Score {rows} × {length}", ours, ("numba, NumPy", theirs), tokens.nbytes)
 
     s5, count = partial(seqmill.Task, "symmetric", seed=0), 3**12
@@ -92,4 +98,6 @@ def jobs() -> Iterator[Row]:
         1000 * 16 * 20,
     )
     moves = peers.cayley_table(7, peers.three_moves(7))
-    yield in_python("Inspect S7", lambda: seqmill.inspect(s5(n=7)), ("NumPy", partial(peer_monoid, moves)), 2 * 5040**2)
+    yield in_python(
+        "Inspect S7", lambda: seqmill.inspect(s5(n=7)), ("NumPy", partial(peer_monoid, moves)), 2 * 5040**2
+    )

@@ -40,6 +40,10 @@ def loop(function: Callable[..., None], *rest: object) -> Peer:
     return function.__name__, partial(peers.batch, function, *rest)
 
 
+def s5_batch(shape: Shape, dtype: str) -> tuple[Array, Array]:
+    return peers.batch(peers.table, S5, shape=shape, dtype=dtype)
+
+
 class Case(NamedTuple):
     task: str
     shape: Shape = USUAL
@@ -99,7 +103,9 @@ SHAPES = [
 ]
 
 
-def rust_seconds(job: str, config: dict[str, Any], rows: int, dtype: str = "int64", threads: int = 1) -> float:
+def rust_seconds(
+    job: str, config: dict[str, Any], rows: int, dtype: str = "int64", threads: int = 1
+) -> float:
     command = [ROOT / "target/release/examples/rates", job, rows, dtype, threads, json.dumps(config)]
     return float(subprocess.check_output(list(map(str, command))))
 
@@ -135,11 +141,11 @@ def lists(ids: Array) -> Any:
 
 def peer_file(path: Path, shape: Shape) -> None:
     if path.suffix == ".npz":
-        tokens, labels = peers.batch(peers.table, S5, shape=shape, dtype="int32")
+        tokens, labels = s5_batch(shape, "int32")
         return np.savez(path, input_ids=tokens, label_ids=labels)
     (size, length), step = shape, max((1 << 22) // shape[1], 1)
     shapes = ((min(step, size - start), length) for start in range(0, size, step))
-    blocks = (peers.batch(peers.table, S5, shape=shape, dtype="int32") for shape in shapes)
+    blocks = (s5_batch(shape, "int32") for shape in shapes)
     if path.suffix == ".parquet":
         schema = pa.schema({column: pa.list_(pa.int32()) for column in ["input_ids", "label_ids"]})
         with pq.ParquetWriter(path, schema) as writer:

@@ -14,11 +14,10 @@ import torch
 from torch.utils.data import DataLoader, IterableDataset
 
 import seqmill
-from generating import TABLES, numba_batch
+from generating import s5_batch
 from shuffling import shuffled_list, write_lines
 from timing import Row, best_seconds, compared, fill_seconds
 
-S5 = TABLES[False]
 COLUMNS = ["input_ids", "label_ids"]
 Epoch = Callable[[], Iterable[Any]]
 
@@ -43,7 +42,7 @@ def exhaust(epoch: Epoch) -> None:
 def numba_batches(rows: int, length: int, size: int) -> Iterator[dict[str, torch.Tensor]]:
     worker = torch.utils.data.get_worker_info()
     for _ in range(size // rows // (worker.num_workers if worker else 1)):
-        tokens, labels = map(torch.from_numpy, numba_batch(S5, (rows, length), "int64"))
+        tokens, labels = map(torch.from_numpy, s5_batch((rows, length), "int64"))
         yield {"input_ids": tokens, "label_ids": labels, "lengths": torch.full((rows,), length)}
 
 
@@ -80,15 +79,13 @@ def record_row(job: str, path: Path, workers: int = 0) -> Row:
 
 def numba_dataset(size: int, length: int) -> Any:
     offsets = np.arange(size + 1, dtype=np.int32) * length
-    lists = [
-        pa.ListArray.from_arrays(offsets, ids.ravel()) for ids in numba_batch(S5, (size, length), "int32")
-    ]
+    lists = [pa.ListArray.from_arrays(offsets, ids.ravel()) for ids in s5_batch((size, length), "int32")]
     return hugging_face.Dataset(pa.table(lists, COLUMNS), fingerprint="peer")
 
 
 def numba_examples(size: int, length: int) -> Iterator[dict[str, list[int]]]:
     for _ in range(size // 100):
-        tokens, labels = (ids.tolist() for ids in numba_batch(S5, (100, length), "int32"))
+        tokens, labels = (ids.tolist() for ids in s5_batch((100, length), "int32"))
         yield from (dict(zip(COLUMNS, row, strict=True)) for row in zip(tokens, labels, strict=True))
 
 

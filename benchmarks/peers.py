@@ -36,7 +36,7 @@ def cayley_table(n: int, moves: Array | None = None) -> Array:
     states = np.array(list(itertools.permutations(range(n))))
     digits = n ** np.arange(n)[::-1]
     ranks = np.searchsorted(states @ digits, states[:, states if moves is None else moves] @ digits)
-    return ranks.astype(np.min_scalar_type(len(states)))
+    return np.asarray(ranks, np.min_scalar_type(len(states)))
 
 
 def three_moves(n: int) -> Array:
@@ -185,7 +185,9 @@ def numpy_parity(shape: tuple[int, int], dtype: str) -> tuple[Array, Array]:
     return tokens.astype(dtype, copy=False), labels.astype(dtype, copy=False)
 
 
-def batch(loop: Callable[..., None], *rest: object, shape: tuple[int, int], dtype: str) -> tuple[Array, Array]:
+def batch(
+    loop: Callable[..., None], *rest: object, shape: tuple[int, int], dtype: str
+) -> tuple[Array, Array]:
     tokens, labels = np.empty(shape, dtype), np.empty(shape, dtype)
     loop(tokens, labels, *rest)
     return tokens, labels

@@ -269,3 +269,14 @@ def test_ctrl_c_stops_a_long_call_before_its_end(call, tmp_path):
         subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
         == "False []\n"
     )
+
+
+def test_the_word_problem_format_repeats_no_input_unless_told_to(tmp_path):
+    task, path = Task("group", group="Z2", length=6, seed=0), tmp_path / "Z2=6.csv"
+
+    def different_rows(**options):
+        task.write(path, 64, **options)
+        return len(set(path.read_text().splitlines()[1:]))
+
+    assert different_rows(format="word-problem") == different_rows(unique=True) == 64
+    assert different_rows(format="word-problem", unique=False) == different_rows() < 64

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use proptest::prelude::*;
 use seqmill::json;
+use seqmill::tasks::{Batch, Rows};
 use seqmill_tests::check::cases::{Choices, TASKS};
 use seqmill_tests::model::automata::labels;
 use seqmill_tests::{sandbox, seeded};
@@ -73,6 +74,26 @@ fn unique_examples_can_exhaust_the_inputs_and_no_more() {
     let mut drawn = inputs(&task(json!({"length": 9, "split": "test", "unique": count})), count);
     drawn.sort();
     assert_eq!(drawn, inputs(&listed, count));
+}
+
+#[test]
+fn a_row_is_the_same_alone_as_among_others_in_any_order() {
+    for config in [
+        json!({"name": "dyck", "length": 7, "all": true}),
+        json!({"name": "add", "length": 5, "split": "test", "all": true}),
+        json!({"name": "tomita", "grammar": 3, "length": 30, "min_length": 2, "accepted": 0.5, "seed": 1}),
+        json!({"name": "regex", "pattern": "(ab|c)*", "alphabet": "abc", "accepted": 0.7, "seed": 1}),
+    ] {
+        let (task, index) = (task(config), |row: usize| row as u64 * 37 % 50);
+        let mut batch = task.batch::<i32>(0..23).unwrap();
+        let Batch { tokens, labels, lengths, width } = &mut batch;
+        task.fill(Rows { tokens, labels, lengths, pitch: *width, pad: 0 }, &index, 1).unwrap();
+        for row in 0..23 {
+            let alone = task.batch::<i32>(index(row)..index(row) + 1).unwrap();
+            assert_eq!(batch.row(row), alone.row(0), "{task:?}");
+            assert_eq!(batch.labels[row * batch.width..][..batch.width], alone.labels, "{task:?}");
+        }
+    }
 }
 
 #[test]
