@@ -18,7 +18,11 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             for &[low, high, byte] in data.as_chunks().0 {
                 file[usize::from(u16::from_le_bytes([low, high])) % length] = byte;
             }
-            check::read("a.parquet", file).and_then(|rows| rows.token_arrays("a")).ok();
+            // The fuzzer's hook would abort at the panics in the library that the reader makes errors.
+            let abort = std::panic::take_hook();
+            let rows = check::read("a.parquet", file);
+            std::panic::set_hook(abort);
+            rows.and_then(|rows| rows.token_arrays("a")).ok();
         }
     }
 });

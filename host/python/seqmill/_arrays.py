@@ -43,6 +43,8 @@ def like(original: object, array: NDArray[Any]) -> Any:
 
 def unsigned(values: Any, name: str, dtype: type[np.unsignedinteger[Any]]) -> NDArray[Any]:
     """A contiguous array of whole numbers that fit `dtype`."""
+    if type(values) is np.ndarray and values.dtype == dtype:
+        return np.ascontiguousarray(values)
     array = to_numpy(values, name)
     if array.size and array.dtype.kind not in "iu":
         raise ValueError(f"{name} must be integers, not {array.dtype}")

@@ -16,6 +16,7 @@ depend on the batch around it. These keywords are common to all:
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -69,7 +70,7 @@ class PhoneTable:
                 else ((name, n) for n, name in enumerate(phones))
             )
             text, file = "\n".join(f"{name} {number}" for name, number in ids), "phones"
-        self.__setstate__((text, file, list(pauses)))
+        self.__setstate__((text, file, [pauses] if isinstance(pauses, str) else list(pauses)))
 
     def __getstate__(self) -> tuple[str, str, list[str]]:
         return self._source
@@ -110,7 +111,7 @@ def spec_augment(
     the other arguments.
     """
     batch = _Batch(codes, lengths, seed, epoch, start, indices, layout)
-    return batch.mask(MaskOperation.codec(time_masks, max_width, codebook_chance), mask_id, return_spans)
+    return batch.run(MaskOperation.codec(time_masks, max_width, codebook_chance), mask_id, return_spans)
 
 
 def mask_spans(
@@ -135,7 +136,7 @@ def mask_spans(
     `seqmill.masking` describes the other arguments.
     """
     batch = _Batch(codes, lengths, seed, epoch, start, indices, layout)
-    return batch.mask(MaskOperation.spans(fraction, span_length, min_spans, overlap), mask_id, return_spans)
+    return batch.run(MaskOperation.spans(fraction, span_length, min_spans, overlap), mask_id, return_spans)
 
 
 def mask_words(
@@ -169,7 +170,7 @@ def mask_words(
             raise ValueError(f"row {row}: an alignment has shape [frames] or [n, 2], not {list(array.shape)}")
         flat.append((array.ravel(), array.ndim == 2))
     operation = MaskOperation.words(phones._native, flat, frame_ratio, (min_words, max_words, take_all_up_to))
-    return batch.mask(operation, mask_id, return_spans)
+    return batch.run(operation, mask_id, return_spans)
 
 
 def clip(
@@ -191,13 +192,8 @@ def clip(
     A shorter example is kept whole and padded with `pad_id`, so the new lengths are
     `minimum(lengths, length)`. `seqmill.masking` describes the other arguments.
     """
-    batch, operation = (
-        _Batch(codes, lengths, seed, epoch, start, indices, layout),
-        MaskOperation.clip(length, factor),
-    )
-    return batch.run(
-        operation, batch.token("pad_id", pad_id), min(length, batch.examples.frames), return_spans
-    )
+    batch = _Batch(codes, lengths, seed, epoch, start, indices, layout)
+    return batch.run(MaskOperation.clip(length, factor), pad_id, return_spans, window=length)
 
 
 class _Examples(NamedTuple):
@@ -263,7 +259,7 @@ class _Batch:
             )
         return array
 
-    def token(self, name: str, value: Any) -> bytes:
+    def _token(self, name: str, value: Any) -> bytes:
         dtype, number = self.array.dtype, value.item() if hasattr(value, "item") else value
         try:
             token = np.array(number, dtype)
@@ -273,16 +269,18 @@ class _Batch:
             pass
         raise ValueError(f"{name} {number!r} does not fit the dtype of the codes, {dtype}")
 
-    def mask(self, operation: MaskOperation, mask_id: float, return_spans: bool) -> Any:
-        return self.run(operation, self.token("mask_id", mask_id), self.examples.frames, return_spans)
-
-    def run(self, operation: MaskOperation, filler: bytes, frames: int, return_spans: bool) -> Any:
-        shape = list(self.array.shape)
-        shape[self.time_axis] = frames
+    def run(
+        self, operation: MaskOperation, token: float, return_spans: bool, window: int | None = None
+    ) -> Any:
+        """`token` is the mask id, or the pad id of a clip to `window` frames."""
+        shape, filler = list(self.array.shape), self._token("mask_id" if window is None else "pad_id", token)
+        if window is not None:
+            shape[self.time_axis] = min(window, self.examples.frames)
         data = operation.apply(self.examples, self.array.ravel().view(np.uint8), filler)
         result = like(self.codes, data.view(self.array.dtype).reshape(shape))
         if not return_spans:
             return result
         ends, counts, codebooks = operation.draw(self.examples)
-        spans = np.split(ends.reshape(-1, 2), np.cumsum(counts))[:-1]
+        pairs = ends.reshape(-1, 2)
+        spans = [pairs[first:end] for first, end in pairwise([0, *counts.cumsum().tolist()])]
         return result, Masks(spans, codebooks, self.examples.frames, self.examples.seed)

@@ -50,17 +50,6 @@ impl MaskOperation {
             layout: if examples.codebook_first { Layout::CodebookFirst } else { Layout::TimeFirst },
         })
     }
-
-    fn apply_to<const WIDTH: usize>(
-        &self,
-        batch: &Batch,
-        tokens: &[u8],
-        filler: &[u8],
-        out: &mut [u8],
-    ) -> seqmill::Result<()> {
-        let filler = filler.as_chunks::<WIDTH>().0[0];
-        batch.apply(&self.0, tokens.as_chunks().0, filler, out.as_chunks_mut().0, |_| ())
-    }
 }
 
 #[pymethods]
@@ -119,19 +108,12 @@ impl MaskOperation {
         tokens: PyReadonlyArray1<'py, u8>,
         filler: &[u8],
     ) -> Result<Bound<'py, PyArrayDyn<u8>>> {
-        let apply = match filler.len() {
-            1 => Self::apply_to::<1>,
-            2 => Self::apply_to::<2>,
-            4 => Self::apply_to::<4>,
-            8 => Self::apply_to::<8>,
-            _ => return Err(invalid("tokens must be numbers of at most 64 bits")),
-        };
         let (py, batch, tokens) = (tokens.py(), self.batch(&examples)?, tokens.as_slice().map_err(invalid)?);
         let size = tokens.len() / batch.frames.max(1) as usize * batch.frames_after(&self.0) as usize;
         let result = empty::<u8>(py, &[size])?;
         let mut writable = result.readwrite();
         let out = writable.as_slice_mut().map_err(invalid)?;
-        py.detach(|| apply(self, &batch, tokens, filler, out))?;
+        py.detach(|| batch.apply_to_bytes(&self.0, tokens, filler, out, |_| ()))?;
         Ok(result)
     }
 

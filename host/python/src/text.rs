@@ -8,7 +8,7 @@ use arrow_array::types::Int64Type;
 use arrow_array::{Array, ArrayRef};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::PyByteArray;
+use pyo3::types::{PyByteArray, PyString};
 use seqmill::decode::{self, Options};
 use seqmill::formats::rows::Writer;
 use seqmill::text::{self, Delimiters};
@@ -26,7 +26,10 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
 /// Decodes strict base64: the standard alphabet, with padding and without whitespace.
 #[pyfunction]
 fn decode_base64(text: &Bound<PyAny>) -> Result<Vec<u8>> {
-    let text = text.extract::<&str>().map(str::as_bytes).or_else(|_| text.extract().map_err(PyErr::from))?;
+    let text = match text.cast::<PyString>() {
+        Ok(text) => text.to_str()?.as_bytes(),
+        Err(_) => text.extract().map_err(PyErr::from)?,
+    };
     let mut bytes = Vec::new();
     text::decode_base64(text, &mut bytes)?;
     Ok(bytes)

@@ -1,6 +1,8 @@
 import pickle
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import torch
 
@@ -83,6 +85,21 @@ def test_the_command_gives_the_same_masks(tmp_path, run_command):
     options = "mask specaug in.npy --mask-id -1 --seed 4 --epoch 1 -o out.npy"
     run_command(*options.split())
     assert np.array_equal(np.load(tmp_path / "out.npy"), seqmill.spec_augment(CODES, -1, seed=4, epoch=1))
+
+
+@pytest.mark.parametrize("ids", [2, 3000, 200_000])
+def test_pyarrow_reads_the_commands_parquet(tmp_path, run_command, ids):
+    codes = np.random.default_rng(0).integers(ids, size=(400, 100, 3))
+    table = pa.table({"codes": codes.tolist(), "flat": codes.reshape(400, -1).tolist(), "n": range(400)})
+    pq.write_table(table, tmp_path / "in.parquet")
+    run_command("mask", "spans", "in.parquet", "--mask-id=-1", "--seed=4", "-o", "out.parquet")
+    expected = table.to_pydict() | {"codes": seqmill.mask_spans(codes, -1, seed=4).tolist()}
+    assert pq.read_table(tmp_path / "out.parquet").to_pydict() == expected
+
+
+def test_one_pause_may_be_given_as_text():
+    phones = seqmill.PhoneTable(["quiet", "a_S"], pauses="quiet")
+    assert seqmill.mask_words([[5, 5, 5]], 0, [[0, 1, 0]], phones, 1).tolist() == [[5, 0, 5]]
 
 
 @pytest.mark.parametrize(

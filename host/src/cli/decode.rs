@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
+use super::rows::Target;
 use super::{progress, tell};
 use crate::Result;
 use crate::decode::{Decoder, Options, Payload};
-use crate::formats::rows::{Format, Writer};
 
 /// Turn delimited text with base64 columns into Parquet or JSON Lines.
 ///
@@ -36,12 +36,8 @@ pub struct Args {
     /// Names for all the columns [default: the header's, or column_1, column_2, ...]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     names: Option<Vec<String>>,
-    /// The output's format [default: by its extension, or jsonl]
-    #[arg(long, value_name = "F")]
-    format: Option<Format>,
-    /// The output [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    target: Target,
 }
 
 impl Args {
@@ -55,7 +51,7 @@ impl Args {
             names: self.names,
             max_errors: self.max_errors,
         };
-        let writer = Writer::create(self.output.as_deref(), self.format)?;
+        let writer = self.target.create()?;
         let decoder = Decoder::open(self.file.as_deref(), &options)?;
         let bar = progress(None, "records");
         decoder.write_to(writer, |rows, dropped| {

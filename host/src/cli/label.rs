@@ -1,15 +1,16 @@
-use std::path::PathBuf;
 use std::sync::Arc;
+use std::thread;
 
-use arrow_array::{Int32Array, ListArray};
-use arrow_buffer::OffsetBuffer;
-use arrow_schema::{DataType, Field};
+use arrow_array::Int32Array;
+use arrow_schema::DataType;
 
+use super::rows::{Source, Target};
 use super::task_args::TaskArgs;
-use super::tell;
+use super::{progress, tell};
 use crate::error::bail;
-use crate::formats::rows::{Format, IntegerLists, Reader, Rows, Writer};
-use crate::{Error, Result, Task};
+use crate::formats::ahead;
+use crate::formats::rows::{IntegerLists, Reader, Rows, nest};
+use crate::{Result, Task};
 
 /// Label the input_ids of a file, or check the label_ids that it has.
 ///
@@ -18,71 +19,74 @@ use crate::{Error, Result, Task};
 pub struct Args {
     #[command(flatten)]
     task: TaskArgs,
-    /// JSON Lines, CSV or Parquet [default: standard input]
-    #[arg(value_name = "FILE")]
-    input: Option<PathBuf>,
+    #[command(flatten)]
+    source: Source,
     /// Write nothing; report the rows whose labels are wrong, and fail if there are any
     #[arg(long, conflicts_with_all = ["output", "format"])]
     check: bool,
-    /// The format to read [default: by the extension, or jsonl]
-    #[arg(long, value_name = "F")]
-    input_format: Option<Format>,
-    /// The format to write [default: by the extension of -o, or jsonl]
-    #[arg(long, value_name = "F")]
-    format: Option<Format>,
-    /// The file to write [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    target: Target,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
         let task = self.task.task(crate::json!({"seed": 0}))?;
-        let reader = Reader::open(self.input.as_deref(), self.input_format)?;
+        let reader = self.source.open()?;
         if self.check {
             return check(&task, reader);
         }
-        let mut writer = Writer::create(self.output.as_deref(), self.format)?;
-        let bar = super::progress(None, "rows");
-        for rows in reader {
-            let mut rows = rows?;
-            let labels = labels(&task, &rows)?;
-            let item = Arc::new(Field::new_list_field(DataType::Int32, true));
-            let offsets = OffsetBuffer::from_lengths(labels.iter().map(<[_]>::len));
-            let values = Int32Array::from_iter_values(labels.values.iter().map(|&label| label as i32));
-            rows.set(columns(&rows).1, Arc::new(ListArray::try_new(item, offsets, Arc::new(values), None)?))?;
-            writer.write(&rows)?;
-            bar.inc(rows.len() as u64);
-        }
+        let (mut writer, bar) = (self.target.create()?, progress(None, "rows"));
+        thread::scope(|scope| -> Result<()> {
+            for rows in ahead(scope, ahead(scope, reader).map(|rows| with_labels(&task, rows?))) {
+                let rows = rows?;
+                writer.write(&rows)?;
+                bar.inc(rows.len() as u64);
+            }
+            Ok(())
+        })?;
         writer.finish()
     }
 }
 
+fn with_labels(task: &Task, mut rows: Rows) -> Result<Rows> {
+    let labels = labels(task, &rows)?;
+    let values = Int32Array::from_iter_values(labels.values.iter().map(|&label| label as i32));
+    rows.set(columns(&rows).1, nest(Arc::new(values), labels.iter().map(<[_]>::len), None)?)?;
+    Ok(rows)
+}
+
 fn check(task: &Task, reader: Reader) -> Result<()> {
-    let (mut total, mut wrong) = (0, 0u64);
-    let bar = super::progress(None, "rows");
-    for rows in reader {
-        let rows = rows?;
-        let (right, given) = (labels(task, &rows)?, given_labels(&rows)?);
-        for (row, (right, given)) in right.iter().zip(given.iter()).enumerate().filter(|(_, (a, b))| a != b) {
-            let cause = match right.iter().zip(given).position(|(right, given)| right != given) {
-                Some(at) => {
-                    format!("the label at position {at} is {}, and should be {}", given[at], right[at])
+    let (mut total, mut wrong, bar) = (0, 0, progress(None, "rows"));
+    thread::scope(|scope| -> Result<()> {
+        for rows in ahead(scope, reader) {
+            let rows = rows?;
+            let (right, given) = (labels(task, &rows)?, given_labels(&rows, columns(&rows).1)?);
+            for (row, (right, given)) in right.iter().zip(given.iter()).enumerate() {
+                if right != given {
+                    bar.suspend(|| tell(format_args!("{}: {}", rows.place(row), difference(right, given))));
+                    wrong += 1_u64;
                 }
-                None => format!("there are {} labels for {} tokens", given.len(), right.len()),
-            };
-            bar.suspend(|| tell(format_args!("{}: {cause}", rows.place(row))));
-            wrong += 1;
+            }
+            total += rows.len();
+            bar.inc(rows.len() as u64);
         }
-        total += rows.len();
-        bar.inc(rows.len() as u64);
-    }
+        Ok(())
+    })?;
     drop(bar);
-    if wrong > 0 {
+    if total == 0 {
+        bail!("there are no rows to check");
+    } else if wrong > 0 {
         bail!("{wrong} of {total} rows have wrong labels");
     }
     tell(format_args!("all {total} rows have the right labels"));
     Ok(())
+}
+
+fn difference(right: &[i64], given: &[i64]) -> String {
+    match right.iter().zip(given).position(|(right, given)| right != given) {
+        Some(at) => format!("the label at position {at} is {}, and should be {}", given[at], right[at]),
+        None => format!("there are {} labels for {} tokens", given.len(), right.len()),
+    }
 }
 
 /// The names of the tokens and the labels. The word-problem format has its own.
@@ -93,20 +97,23 @@ pub(super) fn columns(rows: &Rows) -> (&'static str, &'static str) {
 fn labels(task: &Task, rows: &Rows) -> Result<IntegerLists> {
     let tokens = rows.integer_lists(columns(rows).0)?;
     let mut values = vec![0; tokens.values.len()];
-    for (row, ends) in tokens.offsets.windows(2).enumerate() {
-        let at_row = |error: Error| error.at(rows.place(row));
-        task.label(tokens.row(row), &mut values[ends[0]..ends[1]]).map_err(at_row)?;
-    }
+    let mut rest = &mut values[..];
+    let room = |row: &[i64]| rest.split_off_mut(..row.len()).expect("each token has a label");
+    let mut pairs: Vec<_> = tokens.iter().zip(tokens.iter().map(room)).collect();
+    task.label_rows(&mut pairs).map_err(|(row, error)| error.at(rows.place(row)))?;
     Ok(IntegerLists { values, offsets: tokens.offsets })
 }
 
 /// The labels in the file. An unsigned column has its largest value for -100.
-fn given_labels(rows: &Rows) -> Result<IntegerLists> {
-    let name = columns(rows).1;
+pub(super) fn given_labels(rows: &Rows, name: &str) -> Result<IntegerLists> {
+    use DataType::{FixedSizeList, LargeList, List, UInt8, UInt16};
     let mut labels = rows.integer_lists(name)?;
     let ignored: i64 = match rows.data_type(name) {
-        Some(DataType::List(item)) if *item.data_type() == DataType::UInt8 => u8::MAX.into(),
-        Some(DataType::List(item)) if *item.data_type() == DataType::UInt16 => u16::MAX.into(),
+        Some(List(item) | LargeList(item) | FixedSizeList(item, _)) => match item.data_type() {
+            UInt8 => u8::MAX.into(),
+            UInt16 => u16::MAX.into(),
+            _ => return Ok(labels),
+        },
         _ => return Ok(labels),
     };
     labels.values.iter_mut().filter(|label| **label == ignored).for_each(|label| *label = -100);

@@ -10,6 +10,7 @@ mod inspect;
 mod label;
 mod mask;
 mod progress;
+mod rows;
 mod score;
 mod shuffle;
 mod task_args;

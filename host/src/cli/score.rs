@@ -1,10 +1,14 @@
 use std::path::PathBuf;
+use std::thread;
 
+use super::label::{columns, given_labels};
+use super::rows::Source;
 use super::task_args::{SeriesArgs, TaskArgs};
+use crate::Result;
 use crate::error::bail;
-use crate::formats::rows::{Format, Reader, Rows};
+use crate::formats::ahead;
+use crate::formats::rows::Rows;
 use crate::insight::{Scorer, plot_score};
-use crate::{Error, Result};
 
 /// Score a model's predictions, beside the accuracy of guessing.
 ///
@@ -17,14 +21,10 @@ use crate::{Error, Result};
 pub struct Args {
     #[command(flatten)]
     task: TaskArgs,
-    /// JSON Lines, CSV or Parquet [default: standard input]
-    #[arg(value_name = "FILE")]
-    input: Option<PathBuf>,
+    #[command(flatten)]
+    source: Source,
     #[command(flatten)]
     series: SeriesArgs,
-    /// The format to read [default: by the extension, or jsonl]
-    #[arg(long, value_name = "F")]
-    input_format: Option<Format>,
     /// Print JSON, with every position and length
     #[arg(long)]
     json: bool,
@@ -36,61 +36,58 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let mut scorer = Scorer::new(&self.task.task(self.series.config())?);
-        for rows in Reader::open(self.input.as_deref(), self.input_format)? {
-            let rows = rows?;
-            let predictions = rows.integer_lists("predictions")?;
-            let at = |row| {
-                let rows = &rows;
-                move |error: Error| error.at(rows.place(row))
-            };
-            let tokens = super::label::columns(&rows).0;
-            if rows.has(tokens) || !rows.has("index") {
-                let (tokens, lengths) = (rows.integer_lists(tokens)?, lengths(&rows)?);
-                for (row, tokens) in tokens.iter().enumerate() {
-                    let tokens = lengths.as_ref().map_or(Some(tokens), |lengths| tokens.get(..lengths[row]));
-                    let tokens = tokens.ok_or_else(|| Error::invalid("the row is shorter than its length"));
-                    tokens.and_then(|tokens| scorer.add(tokens, predictions.row(row))).map_err(at(row))?;
-                }
-            } else if self.series.seed.is_none() {
-                bail!("rows that give an index need the --seed that made the examples");
-            } else {
-                for (row, index) in rows.text("index")?.iter().enumerate() {
-                    let index = index
-                        .trim()
-                        .parse()
-                        .map_err(|_| Error::Invalid(format!("{index:.40} is not an index")));
-                    index
-                        .and_then(|index| scorer.add_indexed(index, predictions.row(row)))
-                        .map_err(at(row))?;
-                }
-            }
-        }
+        let reader = self.source.open()?;
+        thread::scope(|scope| ahead(scope, reader).try_for_each(|rows| self.add(&mut scorer, &rows?)))?;
         let score = scorer.finish()?;
         if let Some(path) = &self.plot {
             plot_score(&score).save(path)?;
         }
         super::report(&score, self.json)
     }
+
+    fn add(&self, scorer: &mut Scorer, rows: &Rows) -> Result<()> {
+        let (predictions, tokens) = (rows.integer_lists("predictions")?, columns(rows).0);
+        let each_row = |add: &mut dyn FnMut(usize) -> Result<()>| {
+            (0..rows.len()).try_for_each(|row| add(row).map_err(|error| error.at(rows.place(row))))
+        };
+        if rows.has(tokens) || !rows.has("index") {
+            let (tokens, lengths) = (rows.integer_lists(tokens)?, lengths(rows)?);
+            return each_row(&mut |row| {
+                let tokens = tokens.row(row);
+                let length = lengths.as_ref().map_or(tokens.len() as i64, |lengths| lengths[row]);
+                match usize::try_from(length).ok().and_then(|length| tokens.get(..length)) {
+                    Some(tokens) => scorer.add(tokens, predictions.row(row)),
+                    None => bail!("the length is {length}, but there are {} tokens", tokens.len()),
+                }
+            });
+        }
+        if self.series.seed.is_none() {
+            bail!("rows that give an index need the --seed that made the examples");
+        }
+        let indices = rows.text("index")?;
+        each_row(&mut |row| match indices[row].trim().parse() {
+            Ok(index) => scorer.add_indexed(index, predictions.row(row)),
+            Err(_) => bail!("{:.40} is not an index", indices[row]),
+        })
+    }
 }
 
 /// The length of each row without its padding, if a column tells it.
-fn lengths(rows: &Rows) -> Result<Option<Vec<usize>>> {
-    if let Some(name) = ["lengths", "length"].into_iter().find(|name| rows.has(name)) {
-        return Ok(Some(rows.integers(name)?.into_iter().map(|length| length as usize).collect()));
-    }
-    let Some((name, padding)) =
-        [("attention_mask", 0), ("label_ids", -100)].into_iter().find(|(name, _)| rows.has(name))
-    else {
+fn lengths(rows: &Rows) -> Result<Option<Vec<i64>>> {
+    let (lists, padding) = if let Some(name) = ["lengths", "length"].into_iter().find(|name| rows.has(name)) {
+        return rows.integers(name).map(Some);
+    } else if rows.has("attention_mask") {
+        let masks = rows.integer_lists("attention_mask")?;
+        if let Some(row) = masks.iter().position(|mask| !mask.is_sorted_by(|a, b| a >= b)) {
+            bail!("{}: attention_mask may have padding only at the end", rows.place(row));
+        }
+        (masks, 0)
+    } else if rows.has("label_ids") {
+        (given_labels(rows, "label_ids")?, -100)
+    } else {
         return Ok(None);
     };
-    let lists = rows.integer_lists(name)?;
-    if let Some(row) = lists.iter().position(|list| padding == 0 && !list.is_sorted_by(|a, b| a >= b)) {
-        bail!("{}: attention_mask may have padding only at the end", rows.place(row));
-    }
-    Ok(Some(
-        lists
-            .iter()
-            .map(|list| list.iter().rposition(|&value| value != padding).map_or(0, |last| last + 1))
-            .collect(),
-    ))
+    let length =
+        |list: &[i64]| list.iter().rposition(|&value| value != padding).map_or(0, |last| last as i64 + 1);
+    Ok(Some(lists.iter().map(length).collect()))
 }

@@ -3,14 +3,15 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef, BinaryArray, Int64Array, ListArray, StringArray};
-use arrow_array::{make_array, new_empty_array};
+use arrow_array::{ArrayRef, BinaryArray, StringArray};
 use arrow_buffer::{Buffer, OffsetBuffer};
-use arrow_schema::Field;
+use arrow_schema::DataType;
 
 use super::Dtype;
 use crate::Result;
 use crate::error::bail;
+use crate::formats::rows::nest;
+use crate::formats::{numbers, swap_bytes};
 use crate::text::decode_base64;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,7 +40,7 @@ impl Column {
         match self.kind {
             Kind::Text if str::from_utf8(field).is_err() => bail!("this is not UTF-8 text"),
             Kind::Text => self.bytes.extend_from_slice(field),
-            Kind::Label { classes } => self.bytes.extend(label(field, classes)?.to_le_bytes()),
+            Kind::Label { classes } => self.bytes.extend(label(field, classes)?.to_ne_bytes()),
             Kind::Base64(dtype) => {
                 decode_base64(field.trim_ascii_end(), &mut self.bytes)?;
                 let length = self.bytes.len() - start;
@@ -67,23 +68,15 @@ impl Column {
         let offsets = |bounds: Vec<i32>| OffsetBuffer::new(bounds.into());
         Ok(match self.kind {
             Kind::Text => Arc::new(StringArray::try_new(offsets(bounds), Buffer::from_vec(bytes), None)?),
-            Kind::Label { .. } => Arc::new(Int64Array::from_iter_values(
-                bytes.as_chunks().0.iter().copied().map(i64::from_le_bytes),
-            )),
+            Kind::Label { .. } => numbers(&DataType::Int64, bytes)?,
             Kind::Base64(None) => {
                 Arc::new(BinaryArray::try_new(offsets(bounds), Buffer::from_vec(bytes), None)?)
             }
             Kind::Base64(Some(dtype)) => {
-                let width = dtype.width();
-                if cfg!(target_endian = "big") {
-                    bytes.chunks_mut(width).for_each(<[u8]>::reverse);
-                }
-                let values =
-                    new_empty_array(&dtype.arrow()).to_data().into_builder().len(bytes.len() / width);
-                let values = values.buffers(vec![Buffer::from_vec(bytes)]).align_buffers(true).build()?;
-                let bounds = bounds.into_iter().map(|bound| bound / width as i32).collect();
-                let item = Field::new_list_field(dtype.arrow(), true).into();
-                Arc::new(ListArray::try_new(item, offsets(bounds), make_array(values), None)?)
+                swap_bytes(&mut bytes, dtype.arrow(), false);
+                let lengths =
+                    bounds.array_windows().map(|[start, end]| (end - start) as usize / dtype.width());
+                nest(numbers(dtype.arrow(), bytes)?, lengths, None)?
             }
         })
     }

@@ -18,8 +18,7 @@ mod table;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::mpsc::sync_channel;
-use std::thread;
+use std::{iter, thread};
 
 use arrow_array::RecordBatch;
 pub use options::{Dtype, Options, Payload};
@@ -27,6 +26,7 @@ pub use options::{Dtype, Options, Payload};
 use self::column::Column;
 use self::table::{Splitter, Table, is_blank};
 use crate::error::{bail, io_at};
+use crate::formats::ahead;
 use crate::formats::rows::Writer;
 use crate::text::Cleaner;
 use crate::{Error, Result};
@@ -103,14 +103,12 @@ impl<'a> Decoder<'a> {
         mut written: impl FnMut(u64, Vec<Error>) -> Result<()>,
     ) -> Result<()> {
         thread::scope(|scope| -> Result<()> {
-            let (hand_over, decoded) = sync_channel(2);
-            thread::Builder::new().spawn_scoped(scope, move || {
+            let decoded = iter::from_fn(move || {
                 let mut dropped = Vec::new();
-                while let Some(batch) = self.next_batch(|error| dropped.push(error)).transpose()
-                    && hand_over.send((batch, std::mem::take(&mut dropped))).is_ok()
-                {}
-            })?;
-            decoded.into_iter().try_for_each(|(batch, dropped)| {
+                let batch = self.next_batch(|error| dropped.push(error)).transpose()?;
+                Some((batch, dropped))
+            });
+            ahead(scope, decoded).try_for_each(|(batch, dropped)| {
                 let rows = batch.and_then(|batch| writer.write_batch(&batch).map(|()| batch.num_rows()));
                 written(*rows.as_ref().unwrap_or(&0) as u64, dropped)?;
                 rows.map(drop)

@@ -58,12 +58,12 @@ impl Dtype {
         self.0.0
     }
 
-    pub(super) fn arrow(self) -> DataType {
-        self.0.1.clone()
+    pub(super) fn arrow(self) -> &'static DataType {
+        &self.0.1
     }
 
     pub(super) fn width(self) -> usize {
-        self.0.1.primitive_width().expect("numbers have a width")
+        crate::formats::width(self.arrow())
     }
 }
 

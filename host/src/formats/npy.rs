@@ -1,14 +1,31 @@
 //! NumPy's `.npy` files of integers.
+//!
+//! The format is one line of header and then the bytes, which move here a block at a time. The crates for
+//! it take a Rust type, fixed at compile time, and convert value by value.
+//!
+//! ```
+//! use seqmill::formats::npy;
+//!
+//! let file = [npy::header("|u1", &[2, 3]), vec![1, 2, 3, 4, 5, 6]].concat();
+//! let mut array = npy::Reader::new(&file[..])?;
+//! assert_eq!(array.shape(), [2, 3]);
+//! assert_eq!(array.values(3)?, [1, 2, 3]);
+//! # Ok::<(), seqmill::Error>(())
+//! ```
 
 use std::io::{self, Cursor, Read, Seek, Write};
 
+use arrow_array::ArrayRef;
 use arrow_schema::DataType;
 
-use super::rows::{IntegerLists, TokenArrays};
+use super::rows::{TokenArrays, whole_integers};
+use super::{bytes_of, numbers, swap_bytes, width};
 use crate::error::bail;
 use crate::{Error, Output, Result};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
+/// How a type starts that has the machine's byte order.
+pub(crate) const NATIVE_ORDER: char = if cfg!(target_endian = "little") { '<' } else { '>' };
 /// The most values that one example may have.
 const MAX_EXAMPLE: u64 = 1 << 28;
 
@@ -35,7 +52,7 @@ pub fn header(descr: &str, shape: &[u64]) -> Vec<u8> {
 
 /// Reads the values of an integer array in C order, whatever its own order and byte order.
 pub struct Reader<'a> {
-    input: Box<dyn Read + 'a>,
+    input: Box<dyn Read + Send + 'a>,
     big_endian: bool,
     data_type: DataType,
     shape: Vec<u64>,
@@ -43,7 +60,7 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// Reads the header. An array in Fortran order is read into memory.
-    pub fn new(mut input: impl Read + 'a) -> Result<Self> {
+    pub fn new(mut input: impl Read + Send + 'a) -> Result<Self> {
         let length_bytes = match read_bytes(&mut input, 8)?.strip_prefix(MAGIC) {
             Some([1, _]) => 2,
             Some([2 | 3, _]) => 4,
@@ -82,8 +99,15 @@ impl<'a> Reader<'a> {
         let width = width(&self.data_type);
         let bytes = read_bytes(&mut self.input, self.shape.iter().product::<u64>() * width as u64)?;
         let [a, b, c] = [0, 1, 2].map(|axis| self.shape.get(axis).map_or(1, |&length| length as usize));
-        let places = (0..bytes.len() / width).map(|n| n / (b * c) + a * (n / c % b + b * (n % c)));
-        let ordered: Vec<u8> = places.flat_map(|place| &bytes[place * width..][..width]).copied().collect();
+        let mut ordered = Vec::with_capacity(bytes.len());
+        // An empty array may have one long axis.
+        for first in 0..a.min(bytes.len()) {
+            for second in 0..b {
+                for third in 0..c {
+                    ordered.extend_from_slice(&bytes[(first + a * (second + b * third)) * width..][..width]);
+                }
+            }
+        }
         self.input = Box::new(Cursor::new(ordered));
         Ok(())
     }
@@ -93,36 +117,10 @@ impl<'a> Reader<'a> {
         &self.shape
     }
 
-    /// The integer type of the values.
-    pub fn data_type(&self) -> &DataType {
-        &self.data_type
-    }
-
     /// The next `count` values.
     pub fn values(&mut self, count: u64) -> Result<Vec<i64>> {
-        let width = width(&self.data_type);
-        let mut bytes = read_bytes(&mut self.input, count.saturating_mul(width as u64))?;
-        if self.big_endian {
-            bytes.chunks_exact_mut(width).for_each(<[u8]>::reverse);
-        }
-        macro_rules! widen {
-            ($type:ty) => {
-                bytes.as_chunks().0.iter().map(|&value| <$type>::from_le_bytes(value).into()).collect()
-            };
-        }
-        let values: Vec<i64> = match self.data_type {
-            DataType::Int8 => widen!(i8),
-            DataType::Int16 => widen!(i16),
-            DataType::Int32 => widen!(i32),
-            DataType::UInt8 => widen!(u8),
-            DataType::UInt16 => widen!(u16),
-            DataType::UInt32 => widen!(u32),
-            _ => widen!(i64),
-        };
-        if self.data_type == DataType::UInt64 && values.iter().any(|&value| value < 0) {
-            bail!("a value is above {}", i64::MAX);
-        }
-        Ok(values)
+        whole_integers(&self.read(count)?)
+            .ok_or_else(|| Error::Invalid(format!("a value is above {}", i64::MAX)))
     }
 
     /// The next `count` arrays of this shape, which has one or two axes.
@@ -132,16 +130,15 @@ impl<'a> Reader<'a> {
         }
         let size = shape.iter().product::<u64>() as usize;
         let offsets = (0..=count).map(|row| row * size).collect();
-        Ok(TokenArrays {
-            lists: IntegerLists { values: self.values((count * size) as u64)?, offsets },
-            outer: (shape.len() == 2).then(|| vec![shape[0] as usize; count]),
-            item_type: self.data_type.clone(),
-        })
+        let outer = (shape.len() == 2).then(|| vec![shape[0] as usize; count]);
+        Ok(TokenArrays { values: self.read((count * size) as u64)?, offsets, outer })
     }
-}
 
-fn width(data_type: &DataType) -> usize {
-    data_type.primitive_width().expect("the type is an integer")
+    fn read(&mut self, count: u64) -> Result<ArrayRef> {
+        let mut bytes = read_bytes(&mut self.input, count.saturating_mul(width(&self.data_type) as u64))?;
+        swap_bytes(&mut bytes, &self.data_type, self.big_endian);
+        numbers(&self.data_type, bytes)
+    }
 }
 
 /// Reads exactly `count` bytes, and takes memory only for those that exist.
@@ -156,7 +153,7 @@ fn read_bytes(input: &mut impl Read, count: u64) -> Result<Vec<u8>> {
 /// Stacks arrays of one shape into a file.
 pub struct Writer {
     output: Output,
-    shape: Option<Vec<u64>>,
+    shape: Option<(usize, Option<usize>)>,
     data_type: DataType,
     rows: u64,
 }
@@ -168,24 +165,19 @@ impl Writer {
         Ok(Self { output, shape: None, data_type: DataType::Int64, rows: 0 })
     }
 
-    /// Appends the arrays, whose values fit their type.
+    /// Appends arrays of the same shape and type as those before.
     pub fn write(&mut self, arrays: &TokenArrays) -> Result<()> {
         for row in 0..arrays.len() {
             let (shape, number) = (arrays.shape(row), self.rows + 1);
-            let first = self.shape.get_or_insert_with(|| shape.clone());
-            if *first != shape {
+            let first = *self.shape.get_or_insert(shape);
+            if first != shape {
+                let (shape, first) = (axes(shape), axes(first));
                 bail!("row {number} has shape {shape:?} and row 1 {first:?}, but .npy holds only one");
             }
             self.rows = number;
         }
-        fn narrow<const WIDTH: usize>(values: &[i64]) -> Vec<u8> {
-            let low = |value: &i64| std::array::from_fn(|byte| value.to_le_bytes()[byte]);
-            values.iter().map(low).collect::<Vec<[u8; WIDTH]>>().into_flattened()
-        }
-        self.data_type = arrays.item_type.clone();
-        let narrow =
-            [narrow::<1>, narrow::<2>, narrow::<4>, narrow::<8>][width(&self.data_type).ilog2() as usize];
-        Ok(self.output.write_all(&narrow(&arrays.lists.values))?)
+        self.data_type = arrays.values.data_type().clone();
+        Ok(self.output.write_all(&bytes_of(&arrays.values))?)
     }
 
     /// Completes the file. Unless `stacked`, it holds its one array without an axis of examples.
@@ -193,9 +185,13 @@ impl Writer {
         let (code, _) =
             TYPES.into_iter().find(|(_, known)| *known == self.data_type).expect("the type is an integer");
         let shape: Vec<_> =
-            stacked.then_some(self.rows).into_iter().chain(self.shape.unwrap_or(vec![0])).collect();
+            stacked.then_some(self.rows).into_iter().chain(self.shape.map_or(vec![0], axes)).collect();
         self.output.seek(io::SeekFrom::Start(0))?;
-        self.output.write_all(&header(&format!("<{code}"), &shape))?;
+        self.output.write_all(&header(&format!("{NATIVE_ORDER}{code}"), &shape))?;
         self.output.finish()
     }
+}
+
+fn axes((first, second): (usize, Option<usize>)) -> Vec<u64> {
+    [first].into_iter().chain(second).map(|axis| axis as u64).collect()
 }

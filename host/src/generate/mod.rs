@@ -12,7 +12,6 @@
 //! ```
 
 mod npz;
-mod pages;
 mod parquet;
 mod text;
 

@@ -84,7 +84,6 @@ fn write_lengths(source: &Source, member: &mut dyn Write) -> Result<()> {
 }
 
 fn write_header<T: Id>(member: &mut dyn Write, shape: &[u64]) -> io::Result<()> {
-    let order = if cfg!(target_endian = "little") { '<' } else { '>' };
     let kind = if T::IGNORED.into() < 0 { 'i' } else { 'u' };
-    member.write_all(&npy::header(&format!("{order}{kind}{}", size_of::<T>()), shape))
+    member.write_all(&npy::header(&format!("{}{kind}{}", npy::NATIVE_ORDER, size_of::<T>()), shape))
 }

@@ -4,22 +4,22 @@ use std::io::Write;
 use std::sync::Arc;
 
 use parquet::basic::Encoding;
-use parquet::column::page::{CompressedPage, Page, PageWriter};
-use parquet::errors::ParquetError;
 use parquet::file::metadata::{
-    ColumnChunkMetaData, FileMetaData, KeyValue, ParquetMetaData, ParquetMetaDataWriter, RowGroupMetaData,
+    FileMetaData, KeyValue, ParquetMetaData, ParquetMetaDataWriter, RowGroupMetaData,
 };
-use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::parser::parse_message_type;
-use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor};
+use parquet::schema::types::SchemaDescriptor;
 use serde_json::Value;
 
-use super::{METADATA_KEY, Progress, Source, pages};
-use crate::tasks::{Batch, Dtype, Indices};
-use crate::{Error, Output, Result};
+use super::{METADATA_KEY, Progress, Source};
+use crate::formats::pages::{self, Chunk};
+use crate::tasks::{Batch, Dtype, Id, Indices};
+use crate::{Output, Result, with_dtype};
 
 const GROUP_TOKENS: usize = 1 << 22;
 const MAGIC: &[u8] = b"PAR1";
+/// The definition level of an item that is present, in a list that is present and not empty.
+const PRESENT: u8 = 3;
 
 pub(super) fn write(
     source: &Source,
@@ -43,13 +43,13 @@ pub(super) fn write(
         |group, rows| {
             let (start, mut columns) = (offset, Vec::new());
             for (chunk, column) in group.chunks.iter().zip(schema.columns()) {
-                columns.push(chunk.describe(column.clone(), offset).map_err(Error::invalid)?);
+                columns.push(chunk.describe(column.clone(), offset)?);
                 output.write_all(&chunk.bytes)?;
                 offset += chunk.bytes.len();
             }
             let group = RowGroupMetaData::builder(schema.clone()).set_column_metadata(columns);
             let group = group.set_num_rows(rows as i64).set_total_byte_size((offset - start) as i64);
-            groups.push(group.set_file_offset(start as i64).build().map_err(Error::invalid)?);
+            groups.push(group.set_file_offset(start as i64).build()?);
             progress(rows)
         },
     )?;
@@ -58,9 +58,7 @@ pub(super) fn write(
     let rows = source.indices.count() as i64;
     let file = FileMetaData::new(1, rows, Some("seqmill".into()), Some(record), schema, None);
     let mut footer = Vec::new();
-    ParquetMetaDataWriter::new(&mut footer, &ParquetMetaData::new(file, groups))
-        .finish()
-        .map_err(Error::invalid)?;
+    ParquetMetaDataWriter::new(&mut footer, &ParquetMetaData::new(file, groups)).finish()?;
     Ok(output.write_all(&footer)?)
 }
 
@@ -117,7 +115,8 @@ impl Group {
         let ids = [source.task.n_tokens(), source.task.n_labels()];
         for ((chunk, last), ids) in self.chunks.iter_mut().zip(last.0).zip(ids) {
             chunk.clear();
-            chunk.add_dictionary((0..=last.into()).map(|id| if id < ids.into() { id } else { -1 }), dtype)?;
+            let values = (0..u32::from(last) + 1).map(|id| if id < ids { id.into() } else { ignored(dtype) });
+            chunk.set_dictionary(values, dtype == Dtype::Int64)?;
         }
         source.in_batches(indices, &mut self.narrow, |batch| {
             for ((chunk, last), padded) in
@@ -125,8 +124,8 @@ impl Group {
             {
                 self.unpadded.clear();
                 rows(padded, batch).for_each(|row| self.unpadded.extend_from_slice(row));
-                chunk.add_data(&batch.lengths, Encoding::RLE_DICTIONARY, |page| {
-                    pages::packed(&self.unpadded, last, page);
+                add_page(chunk, &batch.lengths, Encoding::RLE_DICTIONARY, |page| {
+                    pages::places(&self.unpadded, last, page);
                 })?;
             }
             Ok(())
@@ -135,11 +134,14 @@ impl Group {
 
     fn encode_plain(&mut self, source: &Source, indices: Indices, dtype: Dtype) -> Result<()> {
         self.chunks.iter_mut().for_each(Chunk::clear);
+        let ignored = ignored(dtype);
         source.in_batches(indices, &mut self.wide, |batch| {
             for (chunk, padded) in self.chunks.iter_mut().zip([&batch.tokens, &batch.labels]) {
-                chunk.add_data(&batch.lengths, Encoding::PLAIN, |page| {
-                    rows(padded, batch)
-                        .for_each(|row| pages::plain(row.iter().map(|&id| id.into()), dtype, page));
+                add_page(chunk, &batch.lengths, Encoding::PLAIN, |page| {
+                    for row in rows(padded, batch) {
+                        let values = row.iter().map(|&id| if id < 0 { ignored } else { id.into() });
+                        pages::plain(values, dtype == Dtype::Int64, page);
+                    }
                 })?;
             }
             Ok(())
@@ -151,72 +153,23 @@ fn rows<'a, T>(padded: &'a [T], batch: &'a Batch<T>) -> impl Iterator<Item = &'a
     padded.chunks(batch.width).zip(&batch.lengths).map(|(row, &length)| &row[..length as usize])
 }
 
-/// The pages of one column in one row group.
-#[derive(Default)]
-struct Chunk {
-    bytes: Vec<u8>,
-    dictionary_size: usize,
-    values: i64,
+fn ignored(dtype: Dtype) -> i64 {
+    fn of<T: Id>() -> i64 {
+        T::IGNORED.into()
+    }
+    with_dtype!(dtype, T => of::<T>())
 }
 
-impl Chunk {
-    fn clear(&mut self) {
-        self.bytes.clear();
-        (self.dictionary_size, self.values) = (0, 0);
-    }
-
-    fn add_dictionary(&mut self, ids: impl Iterator<Item = i64> + Clone, dtype: Dtype) -> Result<()> {
-        let (mut page, num_values) = (Vec::new(), ids.clone().count() as u32);
-        pages::plain(ids, dtype, &mut page);
-        self.add(Page::DictionaryPage {
-            buf: page.into(),
-            num_values,
-            encoding: Encoding::PLAIN,
-            is_sorted: false,
-        })?;
-        self.dictionary_size = self.bytes.len();
-        Ok(())
-    }
-
-    fn add_data(
-        &mut self,
-        lengths: &[u32],
-        encoding: Encoding,
-        values: impl FnOnce(&mut Vec<u8>),
-    ) -> Result<()> {
-        let (mut page, num_values) = (Vec::new(), lengths.iter().sum());
-        pages::levels(lengths, &mut page);
-        values(&mut page);
-        self.values += i64::from(num_values);
-        self.add(Page::DataPage {
-            buf: page.into(),
-            num_values,
-            encoding,
-            def_level_encoding: Encoding::RLE,
-            rep_level_encoding: Encoding::RLE,
-            statistics: None,
-        })
-    }
-
-    fn add(&mut self, page: Page) -> Result<()> {
-        let (size, mut sink) = (page.buffer().len(), TrackedWrite::new(&mut self.bytes));
-        SerializedPageWriter::new(&mut sink)
-            .write_page(CompressedPage::new(page, size))
-            .map_err(Error::invalid)?;
-        Ok(sink.flush()?)
-    }
-
-    fn describe(&self, column: ColumnDescPtr, offset: usize) -> Result<ColumnChunkMetaData, ParquetError> {
-        let has_dictionary = self.dictionary_size > 0;
-        let mut encodings = vec![Encoding::PLAIN, Encoding::RLE];
-        encodings.extend(has_dictionary.then_some(Encoding::RLE_DICTIONARY));
-        ColumnChunkMetaData::builder(column)
-            .set_encodings(encodings)
-            .set_num_values(self.values)
-            .set_total_compressed_size(self.bytes.len() as i64)
-            .set_total_uncompressed_size(self.bytes.len() as i64)
-            .set_dictionary_page_offset(has_dictionary.then_some(offset as i64))
-            .set_data_page_offset((offset + self.dictionary_size) as i64)
-            .build()
-    }
+/// Adds rows of these lengths, whose values `encode` appends to the page.
+fn add_page(
+    chunk: &mut Chunk,
+    lengths: &[u32],
+    encoding: Encoding,
+    encode: impl FnOnce(&mut Vec<u8>),
+) -> Result<()> {
+    let (mut page, values) = (Vec::new(), lengths.iter().sum::<u32>());
+    pages::list_levels(lengths.iter().map(|&length| length.into()), &mut page);
+    pages::equal_levels(values.into(), PRESENT, &mut page);
+    encode(&mut page);
+    chunk.add_data(page, values, encoding)
 }

@@ -14,6 +14,18 @@ pub enum Layout {
 }
 
 /// Examples that are padded to one length. Each draws from its own index and true length.
+///
+/// ```
+/// use seqmill::core::mask::SpanMasking;
+/// use seqmill::mask::{Batch, Layout, Operation};
+///
+/// let (indices, lengths, layout) = (&[7, 8], &[100, 60], Layout::TimeFirst);
+/// let batch = Batch { seed: 0, epoch: 0, indices, lengths, words: &[], frames: 100, codebooks: 1, layout };
+/// let (tokens, mut masked) = ([1_u16; 2 * 100], [0; 2 * 100]);
+/// batch.apply(&Operation::Spans(SpanMasking::DEFAULT), &tokens, 500, &mut masked, |_mask| ())?;
+/// assert_eq!(masked.iter().filter(|&&token| token == 500).count(), 50 + 30);
+/// # Ok::<(), seqmill::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Batch<'a> {
     /// The user's seed.
@@ -79,37 +91,79 @@ impl Batch<'_> {
         out: &mut [T],
         mut visit: impl FnMut(Mask),
     ) -> Result<()> {
-        // An example is one track of whole frames, or one track for each codebook.
-        let (tracks, width) = match self.layout {
-            Layout::TimeFirst => (1, self.codebooks),
-            Layout::CodebookFirst => (self.codebooks, 1),
-        };
+        let (codebooks, count) = (self.codebooks as usize, self.lengths.len());
         let [before, after] =
-            [self.frames, self.frames_after(operation)].map(|frames| frames as usize * width as usize);
-        let all_tracks = self.lengths.len() * tracks as usize;
-        if before.checked_mul(all_tracks) != Some(tokens.len()) || after * all_tracks != out.len() {
+            [self.frames, self.frames_after(operation)].map(|frames| frames as usize * codebooks);
+        if before.checked_mul(count) != Some(tokens.len()) || after * count != out.len() {
             bail!("the buffers do not have the shape of the batch");
         }
         self.draw(operation, |row, mask| {
-            for track in 0..if after == 0 { 0 } else { tracks } {
-                let at = row * tracks as usize + track as usize;
-                let (source, out) = (&tokens[at * before..][..before], &mut out[at * after..][..after]);
-                if let Operation::Clip(_) = operation {
-                    let window = &source[mask.spans[0].tokens(width)];
-                    out[..window.len()].copy_from_slice(window);
-                    out[window.len()..].fill(filler);
-                    continue;
+            let (source, out) = (&tokens[row * before..][..before], &mut out[row * after..][..after]);
+            match operation {
+                _ if after == 0 => {}
+                Operation::Clip(_) => self.clip(source, mask.spans[0], filler, out),
+                _ => {
+                    out.copy_from_slice(source);
+                    self.hide(out, self.lengths[row] as usize, mask, filler)?;
                 }
-                out.copy_from_slice(source);
-                let codebook = match self.layout {
-                    Layout::TimeFirst => mask.codebook,
-                    Layout::CodebookFirst => (mask.codebook == Some(track)).then_some(0),
-                };
-                let unpadded = &mut out[..self.lengths[row] as usize * width as usize];
-                Mask { codebook, ..mask }.apply_in_place(unpadded, width, filler)?;
             }
             visit(mask);
             Ok(())
         })
+    }
+
+    /// [`apply`](Self::apply) for tokens whose type is known only at run time. `filler` is the bytes of one.
+    pub fn apply_to_bytes(
+        &self,
+        operation: &Operation,
+        tokens: &[u8],
+        filler: &[u8],
+        out: &mut [u8],
+        visit: impl FnMut(Mask),
+    ) -> Result<()> {
+        macro_rules! by_width {
+            ($($width:literal)*) => {
+                match filler.len() {
+                    $($width => {
+                        let filler = filler.as_chunks::<$width>().0[0];
+                        self.apply(operation, tokens.as_chunks().0, filler, out.as_chunks_mut().0, visit)
+                    })*
+                    _ => bail!("tokens must be numbers of at most 64 bits"),
+                }
+            };
+        }
+        by_width!(1 2 4 8)
+    }
+
+    fn clip<T: Copy>(&self, example: &[T], window: Span, pad_id: T, out: &mut [T]) {
+        let copy = |window: &[T], out: &mut [T]| {
+            out[..window.len()].copy_from_slice(window);
+            out[window.len()..].fill(pad_id);
+        };
+        match self.layout {
+            Layout::TimeFirst => copy(&example[window.tokens(self.codebooks)], out),
+            Layout::CodebookFirst => {
+                let outs = out.chunks_mut(out.len() / self.codebooks as usize);
+                for (track, out) in example.chunks(self.frames as usize).zip(outs) {
+                    copy(&track[window.tokens(1)], out);
+                }
+            }
+        }
+    }
+
+    fn hide<T: Copy>(&self, example: &mut [T], length: usize, mask: Mask, mask_id: T) -> Result<()> {
+        if self.layout == Layout::TimeFirst {
+            mask.apply_in_place(&mut example[..length * self.codebooks as usize], self.codebooks, mask_id)?;
+            return Ok(());
+        }
+        // Fills of one length follow each other, so that the processor foresees where they end.
+        let frames = self.frames as usize;
+        for span in mask.spans {
+            example.chunks_mut(frames).for_each(|track| track[span.tokens(1)].fill(mask_id));
+        }
+        if let Some(codebook) = mask.codebook {
+            example[codebook as usize * frames..][..length].fill(mask_id);
+        }
+        Ok(())
     }
 }

@@ -6,11 +6,25 @@ use seqmill_core::mask::{self, PhoneKind, Run, Span};
 use crate::error::bail;
 use crate::{Error, Result};
 
+const SMALL_IDS: u32 = 1 << 16;
+
 /// The phones of an aligner: their names, ids and kinds.
+///
+/// ```
+/// use seqmill::core::mask::{PhoneKind, Span};
+/// use seqmill::mask::{PhoneTable, parse_alignments};
+///
+/// let phones = PhoneTable::parse("SIL 1\nk_B 2\nt_E 7\n", "phones.txt", &PhoneKind::DEFAULT_PAUSES)?;
+/// let utterance = parse_alignments("utt1 1 3 ; 2 2 ; 7 2\n", "ali.txt", &phones, false)?.remove(0);
+/// assert_eq!(phones.words(utterance.runs)?, [Span { start: 3, end: 7 }]);
+/// # Ok::<(), seqmill::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct PhoneTable {
     ids: HashMap<String, u32>,
     kinds: HashMap<u32, PhoneKind>,
+    /// The same for ids below [`SMALL_IDS`], which is quicker to look up.
+    small_kinds: Vec<Option<PhoneKind>>,
 }
 
 impl PhoneTable {
@@ -48,10 +62,14 @@ impl PhoneTable {
     }
 
     fn add(&mut self, name: &str, id: u32, pauses: &[impl AsRef<str>]) -> Result<()> {
+        let kind = PhoneKind::of(name, pauses);
         if id >= Self::UNKNOWN {
             bail!("a phone id must be below {}", Self::UNKNOWN);
-        } else if self.kinds.insert(id, PhoneKind::of(name, pauses)).is_some() {
+        } else if self.kinds.insert(id, kind).is_some() {
             bail!("two phones have the id {id}");
+        } else if id < SMALL_IDS {
+            self.small_kinds.resize(self.small_kinds.len().max(id as usize + 1), None);
+            self.small_kinds[id as usize] = Some(kind);
         }
         self.ids.entry(name.into()).or_insert(id);
         Ok(())
@@ -65,8 +83,16 @@ impl PhoneTable {
 
     /// The alignment frames of each word.
     pub fn words(&self, runs: impl IntoIterator<Item = Run, IntoIter: Clone>) -> Result<Vec<Span>> {
-        let kind = |id| self.kinds.get(&id).copied().or((id == Self::UNKNOWN).then_some(PhoneKind::Other));
-        Ok(mask::words(runs, kind).collect::<Result<_, _>>()?)
+        let kind = |id| match self.small_kinds.get(id as usize) {
+            Some(&kind) => kind,
+            None => self.kinds.get(&id).copied().or((id == Self::UNKNOWN).then_some(PhoneKind::Other)),
+        };
+        let runs = runs.into_iter();
+        let mut words = Vec::with_capacity(runs.size_hint().0 / 2);
+        for word in mask::words(runs, kind) {
+            words.push(word?);
+        }
+        Ok(words)
     }
 }
 
@@ -92,7 +118,7 @@ pub fn parse_alignments(
         text.contains(';') || lines(text).all(|(_, line)| line.split_whitespace().count() == 3);
     let phone = |word: &str| word.parse().or_else(|_| phones.id(word, allow_unknown));
     let run = |text: &str| {
-        let mut words = text.split_whitespace();
+        let mut words = text.split_ascii_whitespace();
         match (words.next(), words.next().map(str::parse), words.next()) {
             (Some(name), Some(Ok(frames)), None) => Ok(Run { phone: phone(name)?, frames }),
             _ => bail!("a phone and its length in frames must stand between each two `;`"),
@@ -126,5 +152,8 @@ pub fn parse_alignments(
 
 /// The lines that are not empty, with their numbers from 1.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.trim_start_matches('\u{FEFF}').lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+    let end = if text.contains('\n') { '\n' } else { '\r' };
+    (1..)
+        .zip(text.trim_start_matches('\u{FEFF}').split(end).map(str::trim))
+        .filter(|(_, line)| !line.is_empty())
 }

@@ -1,6 +1,10 @@
 use std::fs;
 use std::io::Cursor;
+use std::sync::Arc;
 
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int64Type;
+use arrow_array::{ListArray, RecordBatch};
 use seqmill::Result;
 use seqmill::formats::rows::{Format, Reader, Rows, Writer};
 use tempfile::TempDir;
@@ -32,16 +36,17 @@ pub fn convert(from: &str, contents: impl AsRef<[u8]>, to: &str) -> Result<Vec<u
 /// Integers print as `std` prints them, and read back.
 pub fn integers(values: &[i64], gap: &str) {
     let texts: Vec<_> = values.iter().map(i64::to_string).collect();
-    let mut printed = b"x".to_vec();
-    seqmill::formats::rows::print_integers(values, b' ', &mut printed);
-    assert_eq!(printed, format!("x{}", texts.join(" ")).as_bytes());
+    let list = ListArray::from_iter_primitive::<Int64Type, _, _>([Some(values.iter().copied().map(Some))]);
+    let batch = RecordBatch::try_from_iter([("x", Arc::new(list) as _)]).unwrap();
+    let printed = write("a.jsonl", [Ok(batch.into())]).unwrap();
+    assert_eq!(printed, format!("{{\"x\":[{}]}}\n", texts.join(",")).as_bytes());
     let rows = read("a.csv", format!("x\n\"{}\"\n", texts.join(gap))).unwrap();
     assert_eq!(rows.integer_lists("x").unwrap().values, values);
 }
 
 /// A line is accepted only if `serde_json` accepts it, and then with the same values.
 pub fn json_line(line: &str) {
-    use serde_json::{Map, Value, from_slice, from_str};
+    use serde_json::{Map, Value, from_slice, from_str, from_value};
     if line.contains(['\n', '\x0C', '\u{FEFF}', 'N', 'I']) || line.trim().is_empty() {
         return;
     }
@@ -49,8 +54,15 @@ pub fn json_line(line: &str) {
         (Ok(copy), Ok(object)) => {
             assert_eq!(from_slice::<Map<String, Value>>(&copy).unwrap(), object);
             for (key, value) in object {
-                if let Ok(values) = serde_json::from_value::<Vec<i64>>(value) {
-                    assert_eq!(read("a.jsonl", line).unwrap().integer_lists(&key).unwrap().values, values);
+                let rows = read("a.jsonl", line).unwrap();
+                if let Ok(values) = from_value::<Vec<i64>>(value.clone()) {
+                    assert_eq!(rows.integer_lists(&key).unwrap().values, values);
+                } else if let Ok(frames) = from_value::<Vec<Vec<i64>>>(value) {
+                    let even = frames.iter().all(|frame| frame.len() == frames[0].len());
+                    let arrays = rows.token_arrays(&key).ok();
+                    let found = arrays
+                        .map(|a| (a.shape(0).0, a.values.as_primitive::<Int64Type>().values().to_vec()));
+                    assert_eq!(found, even.then(|| (frames.len(), frames.concat())), "{line}");
                 }
             }
         }

@@ -30,6 +30,11 @@ fn check_reports_each_wrong_row_and_fails() {
     assert!(run.stderr.contains(":2: the label at position 1 is 1, and should be 0"), "{}", run.stderr);
     assert!(run.stderr.contains(":3: there are 1 labels for 2 tokens") && !run.stderr.contains(":1:"));
     run.fails_with("2 of 3 rows");
+    for (format, empty) in [("jsonl", ""), ("csv", "input_ids,label_ids\n")] {
+        sandbox!()
+            .pipe(&format!("label parity --check --input-format {format}"), empty)
+            .fails_with("no rows");
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Reading and writing JSON Lines, CSV and Parquet.
 
 mod convert;
+mod parquet;
 mod properties;
 mod read;

@@ -27,6 +27,14 @@ proptest! {
     }
 
     #[test]
+    fn nested_lists_are_checked_as_json(
+        items in vec((select(&["0", "7", "-25", "-25", "9999999", "12345678", "01", "-", "1.5", ""]), select(&[",", ", ", "],[", "], [", "],[", "]["])), 0..4),
+    ) {
+        let start: String = items.into_iter().flat_map(|(number, gap)| [number, gap]).collect();
+        check::json_line(&format!("{{\"a\":[[{start}3]]}}"));
+    }
+
+    #[test]
     fn any_text_survives_csv(cells in vec([text(CELL, 5), text(CELL, 5)], 1..4)) {
         let lines: Vec<_> = cells.iter().map(|[a, b]| serde_json::json!({"a": a, "b": b}).to_string()).collect();
         let rows = read("b.csv", convert("a.jsonl", lines.join("\n"), "b.csv").unwrap()).unwrap();
@@ -39,15 +47,4 @@ proptest! {
     fn no_row_is_lost_in_a_conversion(body in text(CELL, 10), name in select(&["a.csv", "a.tsv"])) {
         check::any_file(name, format!("x\n{body}").as_bytes());
     }
-}
-
-#[test]
-fn a_damaged_parquet_file_never_panics() {
-    let file = convert("a.jsonl", "{\"a\":[1,2,3],\"b\":\"x\"}\n{\"a\":[],\"b\":null}", "b.parquet").unwrap();
-    let fails = |&place: &usize| {
-        let mut damaged = file.clone();
-        damaged[place] ^= 0x1D;
-        read("a.parquet", damaged).is_err()
-    };
-    assert!((0..file.len()).filter(fails).count() > 100);
 }

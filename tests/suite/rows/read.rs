@@ -10,6 +10,8 @@ fn saved_files_give_the_same_rows() {
         "\n;;\n ID ;X;\na;1,2;\n;;\n\nb;[3]",
         "sep=|\nid|x\n\"a\"|[1, 2]\nb|3.0\n",
         "\"id\"\t\"x\"\na\t1  2 \nb\t3\n",
+        "id,x\ra,1 2\rb,3\r",
+        "id,x\na,1.000e+00 2E0\nb,3.000000000000000000e+00\n",
         "id, x\na, \"1, 2\"\nb, 3\n",
     ] {
         let rows = read("a.csv", file).unwrap();
@@ -20,6 +22,17 @@ fn saved_files_give_the_same_rows() {
             "{file}"
         );
     }
+}
+
+#[test]
+fn space_around_a_name_is_no_part_of_it() {
+    assert_eq!(convert("a.csv", "a , b,\" c\"\n1,2,3", "b.jsonl").unwrap(), b"{\"a\":1,\"b\":2,\" c\":3}\n");
+}
+
+#[test]
+fn lines_are_counted_across_blocks() {
+    let file = [&b"x\n"[..], &"\u{e9}1\n".repeat(200_000).into_bytes(), b"\xFF\n"].concat();
+    assert!(read("a.csv", file).unwrap_err().to_string().starts_with("a.csv:200002: this is not UTF-8"));
 }
 
 #[test]
@@ -40,7 +53,11 @@ fn errors_name_the_place_and_the_cause() {
         ("a.csv", "x\n99999999999999999999", "a.csv:2: column `x`: `99999999999999999999` does not fit"),
         ("a.csv", "Title,,\nx,y,z\n", "remove any title"),
         ("a.csv", "x,y\n1,\"a\n2,b\n", "a.csv:2: a quoted cell is not closed"),
-        ("a.csv", "x,y\r1,2\r", "carriage return"),
+        ("a.csv", "x,y\r1,\"a\nb\"\r", "carriage return"),
+        ("a.csv", "x\n1.23E+05", "`1.23E+05` is not an integer"),
+        ("a.csv", "x\n1.25E+01", "`1.25E+01` is not an integer"),
+        ("a.jsonl", "PAR1\x15", "a.jsonl: the input is a Parquet file"),
+        ("a.npz", "", "only `mask` takes an array"),
         ("a.txt", "", "does not tell the format"),
     ] {
         let error = read(name, file).and_then(|rows| rows.integer_lists("x")).unwrap_err().to_string();

@@ -84,6 +84,15 @@ fn nested_rows_are_clipped_alike_in_every_format() {
 }
 
 #[test]
+fn a_late_batch_of_empty_examples_is_as_nested_as_those_before() {
+    let (sandbox, pad) = (sandbox!(), "x".repeat(5 << 20));
+    sandbox.write("a.jsonl", lines([json!({"codes": [[1, 2]], "pad": pad}), json!({"codes": []})]));
+    sandbox.run("mask clip a.jsonl --length 1 --seed 0 -o a.parquet").bytes();
+    let rows = sandbox.run("mask clip a.parquet --length 1 --seed 0").json_lines();
+    assert_eq!([&rows[0]["codes"], &rows[1]["codes"]], [&json!([[1, 2]]), &json!([])]);
+}
+
+#[test]
 fn words_are_masked_at_the_codecs_rate() {
     let sandbox = sandbox!();
     sandbox.write("phones.txt", "<eps> 0\r\nSIL 1\r\n\r\nk_B 2\r\nt_E 7\r\n");
@@ -93,9 +102,12 @@ fn words_are_masked_at_the_codecs_rate() {
         sandbox
             .run("mask words a.jsonl --phones phones.txt --alignments ali.txt --frame-ratio 1.5 --mask-id 0")
     };
-    for alignments in
-        ["a 1 1 1 2 2 7 7 1\nb 1 1\n", "a 1 3 ; 2 2 ; 7 2 ; 1 1 \nb 1 2 \n", "a SIL 3; k_B 2; t_E 2\nb\n"]
-    {
+    for alignments in [
+        "a 1 1 1 2 2 7 7 1\nb 1 1\n",
+        "a 1 3 ; 2 2 ; 7 2 ; 1 1 \nb 1 2 \n",
+        "a SIL 3; k_B 2; t_E 2\nb\n",
+        "a 1 1 1 2 2 7 7\rb 1\r",
+    ] {
         let rows = run(alignments).json_lines();
         assert_eq!(
             [&rows[0]["codes"], &rows[1]["codes"]],
@@ -105,7 +117,7 @@ fn words_are_masked_at_the_codecs_rate() {
     }
     run("a 1\nb 1 3 3").fails_with("ali.txt:2: phone 3 is not in the phone table");
     run("a 1\nb zh_S").fails_with("ali.txt:2: phone zh_S is not in the phone table");
-    run("b 1").fails_with("a.jsonl:2: there is no alignment for a");
+    run("b 1").fails_with("a.jsonl:2: there is no alignment for `a`");
 }
 
 #[test]

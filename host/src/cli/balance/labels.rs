@@ -1,6 +1,6 @@
 //! From a manifest's labels to ids, and back for the report.
 
-use std::borrow::Cow;
+use std::collections::hash_map::Entry;
 use std::fmt::Write;
 
 use foldhash::HashMap;
@@ -22,26 +22,29 @@ pub struct Labels {
 
 impl Labels {
     pub fn read(rows: &Rows, column: &str) -> Result<Self> {
-        let texts: Vec<Cow<str>> = rows.text(column)?.into_iter().map(composed).collect();
-        let (mut met, mut names, mut ids) = (HashMap::default(), Vec::new(), Vec::with_capacity(texts.len()));
-        for (row, label) in texts.iter().map(|text| text.trim()).enumerate() {
-            if label.is_empty() {
-                bail!("{}: column `{column}`: there is no label", rows.place(row));
+        // Each spelling is cleaned once, however many rows have it.
+        let (mut met, mut spellings) = (HashMap::default(), Vec::new());
+        let mut ids = rows.parse(column, |text| match met.entry(text) {
+            Entry::Occupied(known) => Ok(*known.get()),
+            Entry::Vacant(new) if new.key().trim().is_empty() => bail!("there is no label"),
+            Entry::Vacant(new) => {
+                spellings.push(cleaned(new.key()));
+                Ok(*new.insert(spellings.len() as u32 - 1))
             }
-            ids.push(*met.entry(label).or_insert_with(|| {
-                names.push((order(label), names.len()));
-                names.len() as u32 - 1
-            }));
+        })?;
+        let mut sorted: Vec<_> = spellings.iter().map(|name| order(name)).zip(0..).collect();
+        sorted.sort_unstable();
+        let (mut names, mut ranks) = (Vec::<String>::new(), vec![0; sorted.len()]);
+        for same in sorted.chunk_by(|a, b| a.0 == b.0) {
+            same.iter().for_each(|&(_, spelling): &(_, usize)| ranks[spelling] = names.len() as u32);
+            names.push(same[0].0.1.into());
         }
-        names.sort_unstable();
-        let mut ranks = vec![0; names.len()];
-        (0..).zip(&names).for_each(|(rank, (_, id))| ranks[*id] = rank);
         ids.iter_mut().for_each(|id| *id = ranks[*id as usize]);
-        Ok(Self { names: names.into_iter().map(|((_, name), _)| name.into()).collect(), ids })
+        Ok(Self { names, ids })
     }
 
     fn id(&self, option: &str, name: &str) -> Result<u32> {
-        let wanted = composed(name.trim().into());
+        let wanted = cleaned(name);
         let found = self.names.binary_search_by_key(&order(&wanted), |name| order(name));
         found.map(|id| id as u32).map_err(|_| {
             let some = self.names[..self.names.len().min(20)].join(", ");
@@ -89,17 +92,23 @@ impl Labels {
         Ok(())
     }
 
-    /// A table of each class's rows before and after. `after` is the count of each row of the input.
+    /// For each id, the sum of the amounts of its rows.
+    pub fn totals(&self, amounts: impl Iterator<Item = (usize, f64)>) -> Vec<f64> {
+        let mut totals = vec![0.0; self.names.len()];
+        amounts.for_each(|(row, amount)| totals[self.ids[row] as usize] += amount);
+        totals
+    }
+
+    /// A table of each class's rows before and after. `after` has a count for each id.
     pub fn report(&self, map: IndexMap, after: &[f64], heading: &str) -> Result<String> {
         let mut lines = vec![(Vec::new(), 0_u64, 0.0); map.compact_size() as usize + 1];
         let dropped = lines.len() - 1;
         let line = |id| Ok::<_, Error>(map.to_compact(id)?.map_or(dropped, |class| class as usize));
-        for (id, name) in (0..).zip(&self.names) {
-            lines[line(id)?].0.push(name.as_str());
-        }
-        for (&id, count) in self.ids.iter().zip(after) {
-            let line = &mut lines[line(id)?];
-            (line.1, line.2) = (line.1 + 1, line.2 + count);
+        let before = self.totals((0..self.ids.len()).map(|row| (row, 1.0)));
+        for (id, name) in self.names.iter().enumerate() {
+            let line = &mut lines[line(id as u32)?];
+            line.0.push(name.as_str());
+            (line.1, line.2) = (line.1 + before[id] as u64, line.2 + after[id]);
         }
         lines[dropped].0 = vec!["(dropped)"];
         lines.pop_if(|line| line.1 == 0);
@@ -117,9 +126,10 @@ impl Labels {
     }
 }
 
-/// One spelling for each accented letter, which systems save in different ways.
-fn composed(label: Cow<str>) -> Cow<str> {
-    if label.is_ascii() { label } else { label.nfc().collect::<String>().into() }
+/// A label without space around it, and with one spelling for each accented letter, which systems save in
+/// different ways.
+fn cleaned(label: &str) -> String {
+    if label.is_ascii() { label.trim().into() } else { label.trim().nfc().collect() }
 }
 
 /// A label without its letter case, letter width, control characters and final full stop.

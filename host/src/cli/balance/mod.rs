@@ -1,20 +1,22 @@
 mod labels;
 
-use std::path::PathBuf;
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::{Float64Array, Int64Array};
 use labels::Labels;
-use seqmill_core::random::STREAM_VERSION;
-use seqmill_core::sampling::{Balance, ClassBatches, Sample};
+use seqmill_core::sampling::{Balance, ClassBatches};
 
+use super::rows::{Source, Target, record_of_draws};
 use super::{progress, seed_or_random, tell};
 use crate::error::bail;
-use crate::formats::rows::{Format, Reader, Rows, Writer};
-use crate::sampling::{LabelledSet, WeightedSampler};
-use crate::{Result, Shard};
+use crate::formats::rows::{Rows, Writer};
+use crate::sampling::{Columns, LabelledSet, WeightedSampler};
+use crate::{Result, Shard, threads};
 
 const MAX_SIZE: u64 = 1 << 40;
+/// Gathering scattered rows waits for memory, and takes a few times as long as writing them.
+const GATHERING_THREADS: usize = 4;
 
 /// Resample a manifest so that its classes are balanced, or give it weights that balance them.
 ///
@@ -22,9 +24,8 @@ const MAX_SIZE: u64 = 1 << 40;
 /// Example: seqmill balance train.csv --class label --group speaker --seed 0 -o balanced.csv
 #[derive(clap::Args)]
 pub struct Args {
-    /// CSV, JSON Lines or Parquet [default: standard input]
-    #[arg(value_name = "FILE")]
-    input: Option<PathBuf>,
+    #[command(flatten)]
+    source: Source,
     /// The column of classes, as text or integers
     #[arg(long, value_name = "COLUMN")]
     class: String,
@@ -73,23 +74,18 @@ pub struct Args {
     /// Write only the draws, or batches, whose index mod N is K
     #[arg(long, value_name = "K/N", default_value_t = Shard::WHOLE, hide_default_value = true)]
     shard: Shard,
-    /// The format to read [default: by the extension, or jsonl]
-    #[arg(long, value_name = "F")]
-    input_format: Option<Format>,
-    /// The format to write [default: by the extension of -o, or jsonl]
-    #[arg(long, value_name = "F")]
-    format: Option<Format>,
-    /// The file to write [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    target: Target,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
         let balance = Balance { temperature: self.temperature, groups: self.group.is_some() };
         balance.check()?;
-        let mut writer = Writer::create(self.output.as_deref(), self.format)?;
-        let mut rows = Reader::open(self.input.as_deref(), self.input_format)?.read_all()?;
+        // Drawn before the reading, so that a missing one is refused at once.
+        let seed = if self.weight_column.is_some() { 0 } else { seed_or_random(self.seed, self.shard)? };
+        let mut writer = self.target.create()?;
+        let mut rows = self.source.open()?.read_all()?;
         let classes = Labels::read(&rows, &self.class)?;
         if rows.is_empty() {
             bail!("there are no rows to balance");
@@ -99,37 +95,48 @@ impl Args {
         if !self.case_sensitive {
             classes.check_case(map)?;
         }
-        let ids = classes.ids.iter().map(|&class| map.to_compact(class)).collect::<Result<Vec<_>, _>>()?;
-        let kept: Vec<usize> = (0..rows.len()).filter(|&row| ids[row].is_some()).collect();
-        let set = LabelledSet { samples: self.samples(&rows, &classes)?, map: Some(map) };
+        let ids = || classes.ids.iter().map(|&class| map.to_compact(class).ok().flatten());
+        let kept = ids().flatten().count();
+        let groups = self.group.as_ref().map(|column| Labels::read(&rows, column)).transpose()?;
+        let weights = self.weights.as_ref().map(|column| read_weights(&rows, column)).transpose()?;
+        let groups = groups.as_ref().map(|groups| &groups.ids[..]);
+        let columns = Columns { classes: &classes.ids, groups, weights: weights.as_deref() };
+        let set = || LabelledSet { map: Some(map), ..columns.samples() };
+        let balanced_weights = || {
+            if !self.keep.is_empty() || !self.merge.is_empty() {
+                return set().balanced_weights(balance);
+            }
+            let mut weights = vec![0.0; classes.ids.len()];
+            columns.balance(self.temperature, &mut weights).map(|()| weights)
+        };
         if let Some(column) = &self.id_column {
-            rows.set(column, Arc::new(ids.iter().map(|id| id.map(i64::from)).collect::<Int64Array>()))?;
+            rows.set(column, Arc::new(ids().map(|id| id.map(i64::from)).collect::<Int64Array>()))?;
         }
 
         let report = if let Some(column) = &self.weight_column {
-            let weights = set.balanced_weights(balance)?;
-            let expected: Vec<f64> = weights.iter().map(|weight| weight * kept.len() as f64).collect();
+            let weights = balanced_weights()?;
+            let expected = classes.totals(weights.iter().map(|weight| weight * kept as f64).enumerate());
             rows.set(column, Arc::new(Float64Array::from(weights)))?;
             writer.start_like(&rows)?;
-            kept.chunks(rows.rows_per_batch()).try_for_each(|part| writer.write(&rows.take(part)?))?;
+            let kept: Vec<usize> = ids().zip(0..).filter_map(|(id, row)| id.and(Some(row))).collect();
+            let listed = |places: Range<u64>| Ok(kept[places.start as usize..places.end as usize].to_vec());
+            write(&rows, 0..kept.len() as u64, 1, listed, |_| (), &mut writer)?;
             classes.report(map, &expected, "weighted")?
         } else {
-            let seed = seed_or_random(self.seed, self.shard)?;
-            let record = serde_json::json!({"version": 1, "stream_version": STREAM_VERSION, "seed": seed, "epoch": self.epoch});
-            writer = writer.with_metadata("seqmill.balance", record.to_string());
+            writer = writer.with_metadata("seqmill.balance", record_of_draws(seed, self.epoch));
             writer.start_like(&rows)?;
             let (epoch, step) = (self.epoch, self.shard.count());
-            let counts = if let (Some(classes), Some(per_class)) = (self.classes_per_batch, self.per_class) {
-                let sampler = set.class_sampler(ClassBatches { classes, per_class })?;
+            let counts = if let (Some(count), Some(per_class)) = (self.classes_per_batch, self.per_class) {
+                let sampler = set().class_sampler(ClassBatches { classes: count, per_class })?;
                 let draw = |first, out: &mut [u32]| sampler.fill(seed, epoch, first, step, out);
-                self.resample(&rows, kept.len(), sampler.batch_len(), draw, &mut writer)?
+                self.resample(&rows, &classes, kept, sampler.batch_len(), draw, &mut writer)?
             } else {
-                let sampler = WeightedSampler::new(&set.balanced_weights(balance)?)?;
+                let sampler = WeightedSampler::new(&balanced_weights()?)?;
                 let draw = |first, out: &mut [u32]| {
                     sampler.fill(seed, epoch, first, step, out);
                     Ok(())
                 };
-                self.resample(&rows, kept.len(), 1, draw, &mut writer)?
+                self.resample(&rows, &classes, kept, 1, draw, &mut writer)?
             };
             classes.report(map, &counts, "after")?
         };
@@ -138,35 +145,14 @@ impl Args {
         Ok(())
     }
 
-    fn samples(&self, rows: &Rows, classes: &Labels) -> Result<Vec<Sample>> {
-        let mut samples: Vec<_> = classes.ids.iter().map(|&class| Sample::new(class, 0)).collect();
-        if let Some(column) = &self.group {
-            samples
-                .iter_mut()
-                .zip(Labels::read(rows, column)?.ids)
-                .for_each(|(sample, id)| sample.group = id);
-        }
-        if let Some(column) = &self.weights {
-            for (row, weight) in rows.numbers(column)?.into_iter().enumerate() {
-                if !(0.0..=f64::MAX).contains(&weight) {
-                    bail!(
-                        "{}: column `{column}`: a weight must be finite and 0 or more, not {weight}",
-                        rows.place(row)
-                    );
-                }
-                samples[row].weight = weight;
-            }
-        }
-        Ok(samples)
-    }
-
-    /// Writes this shard's draws, of `unit` rows each, and returns how often each row came.
+    /// Writes this shard's draws, of `unit` rows each, and returns how often each class came.
     fn resample(
         &self,
         rows: &Rows,
+        classes: &Labels,
         kept: usize,
         unit: usize,
-        draw: impl Fn(u64, &mut [u32]) -> Result<()>,
+        draw: impl Fn(u64, &mut [u32]) -> Result<()> + Sync,
         writer: &mut Writer,
     ) -> Result<Vec<f64>> {
         let (size, unit_rows) = (self.size.unwrap_or(kept.next_multiple_of(unit) as u64), unit as u64);
@@ -175,17 +161,54 @@ impl Args {
         }
         let [first, end] =
             [self.start, self.start + size].map(|row| self.shard.items_before(row / unit_rows));
-        let (step, bar) =
-            (rows.rows_per_batch().div_ceil(unit), progress(Some((end - first) * unit_rows), "rows"));
-        let mut counts = vec![0.0; rows.len()];
-        for item in (first..end).step_by(step) {
-            let mut drawn = vec![0; (end - item).min(step as u64) as usize * unit];
-            draw(item * self.shard.count() + self.shard.index(), &mut drawn)?;
-            let drawn: Vec<usize> = drawn.into_iter().map(|row| row as usize).collect();
-            drawn.iter().for_each(|&row| counts[row] += 1.0);
-            writer.write(&rows.take(&drawn)?)?;
-            bar.inc(drawn.len() as u64);
-        }
+        let drawn = |items: Range<u64>| {
+            let mut drawn = vec![0; (items.end - items.start) as usize * unit];
+            draw(items.start * self.shard.count() + self.shard.index(), &mut drawn)?;
+            Ok(drawn.into_iter().map(|row| row as usize).collect())
+        };
+        let mut counts = classes.totals([].into_iter());
+        write(rows, first..end, unit, drawn, |row| counts[classes.ids[row] as usize] += 1.0, writer)?;
         Ok(counts)
     }
+}
+
+fn read_weights(rows: &Rows, column: &str) -> Result<Vec<f64>> {
+    let weights = rows.numbers(column)?;
+    if let Some(row) = weights.iter().position(|weight| !(0.0..=f64::MAX).contains(weight)) {
+        bail!(
+            "{}: column `{column}`: a weight must be finite and 0 or more, not {}",
+            rows.place(row),
+            weights[row]
+        );
+    }
+    Ok(weights)
+}
+
+/// Writes `items` of `unit` rows each. `choose` gives the rows of some items, and `written` hears each row.
+fn write(
+    rows: &Rows,
+    items: Range<u64>,
+    unit: usize,
+    choose: impl Fn(Range<u64>) -> Result<Vec<usize>> + Sync,
+    mut written: impl FnMut(usize),
+    writer: &mut Writer,
+) -> Result<()> {
+    let (count, step) = (items.end - items.start, rows.rows_per_batch().div_ceil(unit) as u64);
+    let bar = progress(Some(count * unit as u64), "rows");
+    threads::in_order(
+        threads::count(None)?.min(GATHERING_THREADS),
+        count.div_ceil(step),
+        |part, gathered: &mut Option<(Rows, Vec<usize>)>| {
+            let first = items.start + part * step;
+            let chosen = choose(first..items.end.min(first + step))?;
+            *gathered = Some((rows.take(&chosen)?, chosen));
+            Ok(())
+        },
+        |gathered| {
+            let (part, chosen) = gathered.as_ref().expect("the part was made");
+            chosen.iter().for_each(|&row| written(row));
+            bar.inc(chosen.len() as u64);
+            writer.write(part)
+        },
+    )
 }

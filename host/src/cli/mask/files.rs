@@ -2,16 +2,20 @@
 
 use std::fs::{self, File};
 use std::path::Path;
+use std::thread::Scope;
 
 use foldhash::HashMap;
 use seqmill_core::mask::Span;
 
 use super::{Alignments, Data};
 use crate::error::{bail, io_at};
-use crate::formats::npy;
-use crate::formats::rows::{Format, Reader, Rows, TokenArrays};
+use crate::formats::rows::{Format, Rows, TokenArrays};
+use crate::formats::{ahead, npy};
 use crate::mask::{PhoneTable, parse_alignments};
 use crate::{Error, Result};
+
+/// About how many tokens of an array make a batch.
+const ARRAY_BATCH: u64 = 1 << 17;
 
 /// A batch of the input.
 pub struct Part {
@@ -28,22 +32,32 @@ pub fn array_path(path: Option<&Path>, format: Option<Format>) -> Option<&Path> 
     })
 }
 
-/// Visits the input, and returns whether it has an axis of examples.
-pub fn each_part(data: &Data, mut visit: impl FnMut(Part) -> Result<()>) -> Result<bool> {
-    if let Some(path) = array_path(data.input.as_deref(), data.input_format) {
-        return each_array_part(path, data, visit);
+/// The batches of the input.
+pub type Parts<'a> = Box<dyn Iterator<Item = Result<Part>> + Send + 'a>;
+
+/// The input, which a thread of `scope` reads ahead, and whether it has an axis of examples.
+pub fn read<'scope>(scope: &'scope Scope<'scope, '_>, data: &'scope Data) -> Result<(Parts<'scope>, bool)> {
+    if let Some(path) = array_path(data.source.input.as_deref(), data.source.input_format) {
+        return read_array(path, data);
     }
-    for rows in Reader::open(data.input.as_deref(), data.input_format)? {
+    let mut nested = false;
+    let parts = ahead(scope, data.source.open()?).map(move |rows| {
         let rows = rows?;
         let usual = ["codes", "tokens", "input_ids"].into_iter().find(|name| rows.has(name));
         let column = data.column.as_deref().or(usual).unwrap_or("codes").to_owned();
         let lengths = data.lengths.as_ref().map(|name| rows.integers(name)).transpose()?;
-        visit(Part { tokens: rows.token_arrays(&column)?, rows, column, lengths })?;
-    }
-    Ok(true)
+        let mut tokens = rows.token_arrays(&column)?;
+        // Text does not show how many axes an empty list has.
+        if nested && tokens.values.is_empty() {
+            tokens.outer.get_or_insert(vec![0; rows.len()]);
+        }
+        nested = tokens.outer.is_some();
+        Ok(Part { tokens, rows, column, lengths })
+    });
+    Ok((Box::new(parts), true))
 }
 
-fn each_array_part(path: &Path, data: &Data, mut visit: impl FnMut(Part) -> Result<()>) -> Result<bool> {
+fn read_array<'a>(path: &Path, data: &'a Data) -> Result<(Parts<'a>, bool)> {
     let name = path.display().to_string();
     let mut array = open_array(path)?;
     let shape = array.shape().to_vec();
@@ -56,7 +70,7 @@ fn each_array_part(path: &Path, data: &Data, mut visit: impl FnMut(Part) -> Resu
             bail!("{name}: give a --layout that names each axis of the shape {shape:?}, such as bt, td or dt")
         }
     };
-    let (count, example) = if stacked { (shape[0], &shape[1..]) } else { (1, &shape[..]) };
+    let (count, example) = if stacked { (shape[0], shape[1..].to_vec()) } else { (1, shape.clone()) };
     let size: u64 = example.iter().product();
     if size == 0 && count > 1 << 20 {
         bail!("{name}: the shape {shape:?} holds no tokens");
@@ -66,21 +80,18 @@ fn each_array_part(path: &Path, data: &Data, mut visit: impl FnMut(Part) -> Resu
     {
         bail!("--lengths has shape {:?}, but there are {count} examples", lengths.shape());
     }
-    let step = ((1 << 16) / size.max(8)).max(1);
-    for first in (0..count.max(1)).step_by(step as usize) {
+    let step = (ARRAY_BATCH / size.max(8)).max(1);
+    let parts = (0..count.max(1)).step_by(step as usize).map(move |first| {
         let rows = step.min(count - first);
-        visit(Part {
+        let lengths = lengths.as_mut().map(|array| array.values(rows)).transpose();
+        Ok(Part {
             rows: Rows::without_columns(&name, first + 1, rows as usize)?,
             column: data.column.clone().unwrap_or("codes".into()),
-            tokens: array.arrays(rows as usize, example).map_err(|error| error.at(&name))?,
-            lengths: lengths
-                .as_mut()
-                .map(|array| array.values(rows))
-                .transpose()
-                .map_err(|e| e.at("--lengths"))?,
-        })?;
-    }
-    Ok(stacked)
+            tokens: array.arrays(rows as usize, &example).map_err(|error| error.at(&name))?,
+            lengths: lengths.map_err(|error| error.at("--lengths"))?,
+        })
+    });
+    Ok((Box::new(parts), stacked))
 }
 
 fn open_array(path: &Path) -> Result<npy::Reader<'static>> {
@@ -127,7 +138,7 @@ impl Words {
         let names = rows.text(key)?;
         let words = names.iter().enumerate().map(|(row, name)| match self.positions.get(name.trim()) {
             Some(&position) => Ok(self.words[position].clone()),
-            None => bail!("{}: there is no alignment for {name}", rows.place(row)),
+            None => bail!("{}: there is no alignment for `{name}`", rows.place(row)),
         });
         words.collect()
     }

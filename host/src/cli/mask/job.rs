@@ -1,16 +1,17 @@
 use std::sync::Arc;
+use std::thread;
 
 use arrow_array::Int64Array;
 use arrow_schema::DataType;
-use seqmill_core::mask::{Span, count_frames};
-use seqmill_core::random::STREAM_VERSION;
+use seqmill_core::mask::{Mask, Span, count_frames};
 
-use super::files::{Part, Words, array_path, each_part};
+use super::files::{self, Part, Words, array_path};
 use super::{Alignments, Data};
+use crate::cli::rows::record_of_draws;
 use crate::cli::{progress, seed_or_random};
 use crate::error::bail;
-use crate::formats::npy;
 use crate::formats::rows::{IntegerLists, Rows, TokenArrays, Writer};
+use crate::formats::{ahead, bytes_of, npy, numbers};
 use crate::mask::{Batch, Layout, Operation};
 use crate::{Error, Output, Result, Shard};
 
@@ -36,27 +37,34 @@ pub fn run(operation: Operation, filler: i64, alignments: Option<Alignments>, da
     let layout = if codebook_first { Layout::CodebookFirst } else { Layout::TimeFirst };
     let job = Job { operation, filler, seed, layout, data };
 
-    let mut sink = match array_path(data.output.as_deref(), data.format) {
+    let mut sink = match array_path(data.target.output.as_deref(), data.target.format) {
         Some(_) if data.spans_column.is_some() || data.output_column.is_some() => {
             bail!("a .npy file holds only the tokens; write JSON Lines or Parquet for more columns")
         }
         Some(path) => Sink::Array(npy::Writer::new(Output::create(Some(path))?)?),
-        None => {
-            let record = serde_json::json!({"version": 1, "stream_version": STREAM_VERSION, "seed": seed, "epoch": data.epoch});
-            let writer = Writer::create(data.output.as_deref(), data.format)?;
-            Sink::Rows(writer.with_metadata("seqmill.mask", record.to_string()).into())
-        }
+        None => Sink::Rows(
+            data.target.create()?.with_metadata("seqmill.mask", record_of_draws(seed, data.epoch)).into(),
+        ),
     };
     let (bar, mut next) = (progress(None, "examples"), data.start);
-    let stacked = each_part(data, |part| {
+    let mask = |part: Result<Part>| -> Result<_> {
+        let part = part?;
         let words = words.as_mut().map(|words| words.of(&part.rows)).transpose()?.unwrap_or_default();
         let (result, spans) = job.apply(&part, &job.indices(&part.rows, next)?, &words)?;
         next = next.wrapping_add(part.rows.len() as u64);
-        bar.inc(part.rows.len() as u64);
-        match &mut sink {
-            Sink::Array(writer) => writer.write(&result),
-            Sink::Rows(writer) => writer.write(&job.rows_with(part, result, spans)?),
+        Ok((part, result, spans))
+    };
+    let stacked = thread::scope(|scope| -> Result<bool> {
+        let (parts, stacked) = files::read(scope, data)?;
+        for masked in ahead(scope, parts.map(mask)) {
+            let (part, result, spans) = masked?;
+            bar.inc(part.rows.len() as u64);
+            match &mut sink {
+                Sink::Array(writer) => writer.write(&result),
+                Sink::Rows(writer) => writer.write(&job.rows_with(part, &result, spans)?),
+            }?;
         }
+        Ok(stacked)
     })?;
     words.map(Words::finish).transpose()?;
     match sink {
@@ -84,18 +92,10 @@ impl Job<'_> {
         words: &[Vec<Span>],
     ) -> Result<(TokenArrays, IntegerLists)> {
         let tokens = &part.tokens;
-        if !tokens.is_empty() && !tokens.holds(self.filler) {
-            let what = if let Operation::Clip(_) = self.operation { "pad id" } else { "mask id" };
-            let dtype = tokens.item_type.to_string().to_lowercase();
-            bail!(
-                "{}: the {what} {} does not fit the tokens' dtype, {dtype}",
-                part.rows.place(0),
-                self.filler
-            );
-        }
-        let (mut lists, mut spans, mut outer) =
-            (IntegerLists::default(), IntegerLists::default(), tokens.outer.clone());
-        lists.values.reserve(tokens.lists.values.len());
+        let (source, filler) = (bytes_of(&tokens.values), self.filler(part)?);
+        let (mut out, mut offsets, mut outer) =
+            (Vec::with_capacity(source.len()), vec![0], tokens.outer.clone());
+        let mut spans = IntegerLists::default();
         let mut example = |row: usize| {
             let (frames, codebooks) = self.shape(tokens, row)?;
             let length = part.lengths.as_ref().map_or(frames.into(), |lengths| lengths[row]);
@@ -106,20 +106,24 @@ impl Job<'_> {
                 (&indices[row..=row], &[length as u32], words.get(row..=row).unwrap_or(&[]));
             let (seed, epoch, layout) = (self.seed, self.data.epoch, self.layout);
             let batch = Batch { seed, epoch, indices, lengths, words, frames, codebooks, layout };
-            let (start, frames) = (lists.values.len(), batch.frames_after(&self.operation) as usize);
-            lists.values.resize(start + frames * codebooks as usize, 0);
-            batch.apply(
+            let (start, frames) = (offsets[row], batch.frames_after(&self.operation) as usize);
+            offsets.push(start + frames * codebooks as usize);
+            let width = filler.len();
+            out.resize(offsets[row + 1] * width, 0);
+            let source = &source[tokens.offsets[row] * width..tokens.offsets[row + 1] * width];
+            batch.apply_to_bytes(
                 &self.operation,
-                tokens.lists.row(row),
-                self.filler,
-                &mut lists.values[start..],
-                |mask| {
-                    spans
-                        .values
-                        .extend(mask.spans.iter().flat_map(|span| [span.start, span.end]).map(i64::from));
+                source,
+                &filler,
+                &mut out[start * width..],
+                |mask: Mask| {
+                    if self.data.spans_column.is_some() {
+                        spans
+                            .values
+                            .extend(mask.spans.iter().flat_map(|span| [span.start, span.end]).map(i64::from));
+                    }
                 },
             )?;
-            lists.end_row();
             spans.end_row();
             if let (Some(outer), Layout::TimeFirst) = (&mut outer, layout) {
                 outer[row] = frames;
@@ -127,23 +131,35 @@ impl Job<'_> {
             Ok(())
         };
         (0..tokens.len()).try_for_each(|row| example(row).map_err(|error| error.at(part.rows.place(row))))?;
-        Ok((TokenArrays { lists, outer, item_type: tokens.item_type.clone() }, spans))
+        Ok((TokenArrays { values: numbers(tokens.values.data_type(), out)?, offsets, outer }, spans))
+    }
+
+    /// The bytes of the mask id, or the pad id, as one of the tokens of `part`.
+    fn filler(&self, part: &Part) -> Result<Vec<u8>> {
+        let dtype = part.tokens.values.data_type();
+        let token = arrow_cast::cast(&Int64Array::from(vec![self.filler]), dtype)?;
+        if token.is_null(0) && !part.rows.is_empty() {
+            let what = if let Operation::Clip(_) = self.operation { "pad id" } else { "mask id" };
+            let (place, dtype) = (part.rows.place(0), dtype.to_string().to_lowercase());
+            bail!("{place}: the {what} {} does not fit the tokens' dtype, {dtype}", self.filler);
+        }
+        Ok(bytes_of(&token).to_vec())
     }
 
     /// The frames and the codebooks of an example.
     fn shape(&self, tokens: &TokenArrays, row: usize) -> Result<(u32, u32)> {
-        let (size, given) = (tokens.lists.row(row).len(), self.data.codebooks);
-        let codebooks = match (&tokens.shape(row)[..], self.layout) {
+        let ((first, second), given) = (tokens.shape(row), self.data.codebooks);
+        let size = first * second.unwrap_or(1);
+        let codebooks = match (second, self.layout) {
             // An empty example suits any setting.
             _ if size == 0 => return Ok((0, u32::MAX)),
-            (&[_, codebooks], Layout::TimeFirst) | (&[codebooks, _], Layout::CodebookFirst) => {
-                codebooks as u32
-            }
-            _ => given.unwrap_or(1),
+            (Some(second), Layout::TimeFirst) => second as u32,
+            (Some(_), Layout::CodebookFirst) => first as u32,
+            (None, _) => given.unwrap_or(1),
         };
         let unsure = given.is_none() && self.data.layout.is_none();
-        if unsure && codebooks as usize > (size / codebooks as usize).max(32) {
-            bail!("the shape {:?} looks like [D, T]; give a --layout", tokens.shape(row));
+        if unsure && codebooks as usize > first.max(32) {
+            bail!("the shape [{first}, {codebooks}] looks like [D, T]; give a --layout");
         } else if let Some(given) = given.filter(|&given| given != codebooks) {
             bail!("--codebooks is {given}, but the frames have {codebooks} tokens; is the --layout right?");
         } else if !size.is_multiple_of(codebooks as usize) {
@@ -152,9 +168,9 @@ impl Job<'_> {
         Ok((count_frames(size, codebooks)?, codebooks))
     }
 
-    fn rows_with(&self, part: Part, result: TokenArrays, spans: IntegerLists) -> Result<Rows> {
+    fn rows_with(&self, part: Part, result: &TokenArrays, spans: IntegerLists) -> Result<Rows> {
         let Part { mut rows, column, tokens, lengths } = part;
-        let (mut result, from_array) = (result.into_column()?, !rows.has(&column));
+        let (mut result, from_array) = (result.to_column()?, !rows.has(&column));
         let clipping = if let Operation::Clip(clipping) = self.operation { Some(clipping) } else { None };
         if let (
             Some(original @ (DataType::List(_) | DataType::LargeList(_) | DataType::FixedSizeList(..))),
@@ -164,7 +180,7 @@ impl Job<'_> {
             result = arrow_cast::cast(&result, original)?;
         }
         if from_array && self.data.output_column.is_some() {
-            rows.set(&column, tokens.into_column()?)?;
+            rows.set(&column, tokens.to_column()?)?;
         }
         rows.set(self.data.output_column.as_ref().unwrap_or(&column), result)?;
         // Lengths go on describing the column of tokens.
@@ -179,7 +195,7 @@ impl Job<'_> {
         }
         if let Some(name) = &self.data.spans_column {
             let outer = Some(spans.iter().map(|ends| ends.len() / 2).collect());
-            rows.set(name, TokenArrays { lists: spans, outer, item_type: DataType::Int64 }.into_column()?)?;
+            rows.set(name, TokenArrays::new(spans, outer).to_column()?)?;
         }
         Ok(rows)
     }

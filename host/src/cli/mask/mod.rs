@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use seqmill_core::mask::{Clipping, CodecMasking, Fraction, PhoneKind, SpanMasking, WordMasking};
 
+use super::rows::{Source, Target};
 use crate::Result;
-use crate::formats::rows::Format;
 use crate::mask::{Operation, parse_fraction};
 
 /// Clip or mask speech tokens.
@@ -127,10 +127,11 @@ struct Alignments {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("input", |input| input.help("A .npy array, JSON Lines, CSV or Parquet [default: standard input]")))]
+#[command(mut_arg("output", |output| output.help("The file to write, which may be a .npy array [default: standard output]")))]
 struct Data {
-    /// A .npy array, JSON Lines, CSV or Parquet [default: standard input]
-    #[arg(value_name = "FILE")]
-    input: Option<PathBuf>,
+    #[command(flatten)]
+    source: Source,
     /// The column of tokens [default: codes, tokens or input_ids]
     #[arg(long, value_name = "COLUMN")]
     column: Option<String>,
@@ -161,15 +162,8 @@ struct Data {
     /// Also write the spans, as pairs of a first frame and one past the last
     #[arg(long, value_name = "COLUMN")]
     spans_column: Option<String>,
-    /// The format to read [default: by the extension, or jsonl]
-    #[arg(long, value_name = "F")]
-    input_format: Option<Format>,
-    /// The format to write [default: by the extension of -o, or jsonl]
-    #[arg(long, value_name = "F")]
-    format: Option<Format>,
-    /// The file to write, which may be a .npy array [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    target: Target,
 }
 
 impl Args {

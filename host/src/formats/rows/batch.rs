@@ -3,10 +3,10 @@ use std::sync::Arc;
 use arrow_array::builder::LargeStringBuilder;
 use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, LargeStringArray, RecordBatch, RecordBatchOptions, UInt64Array};
+use arrow_buffer::ScalarBuffer;
 use arrow_schema::{DataType, Field, Schema};
 
 use super::excerpt;
-use super::reader::BATCH_BYTES;
 use crate::error::bail;
 use crate::{Error, Result};
 
@@ -30,7 +30,7 @@ pub struct Rows {
     origin: Encoding,
     file: Arc<str>,
     /// The line or row number of each row, from 1.
-    numbers: Arc<[u64]>,
+    numbers: ScalarBuffer<u64>,
 }
 
 impl Rows {
@@ -62,7 +62,8 @@ impl Rows {
     }
 
     /// `count` rows of `file` from number `first` on, to which columns are yet to be added.
-    pub fn without_columns(file: &str, first: u64, count: usize) -> Result<Self> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn without_columns(file: &str, first: u64, count: usize) -> Result<Self> {
         Ok(Self::from_parquet(batch_of(Schema::empty(), Vec::new(), count)?, file.into(), first))
     }
 
@@ -77,8 +78,9 @@ impl Rows {
     }
 
     /// About how many of these rows make a batch of the size that a reader yields.
-    pub fn rows_per_batch(&self) -> usize {
-        (BATCH_BYTES / (self.batch.get_array_memory_size() / self.len().max(1)).max(8)).max(1)
+    #[cfg(feature = "cli")]
+    pub(crate) fn rows_per_batch(&self) -> usize {
+        (super::reader::BATCH_BYTES / (self.batch.get_array_memory_size() / self.len().max(1)).max(8)).max(1)
     }
 
     /// Where a row came from: `file:line`, or `file, row N` in Parquet. Both count from 1.
@@ -112,10 +114,6 @@ impl Rows {
 
     /// Replaces a column where it stands, or appends it. `values` has one element for each row.
     pub fn set(&mut self, name: &str, values: ArrayRef) -> Result<()> {
-        self.set_encoded(name, values, Encoding::Typed)
-    }
-
-    pub(super) fn set_encoded(&mut self, name: &str, values: ArrayRef, encoding: Encoding) -> Result<()> {
         let schema = self.batch.schema();
         let (mut fields, mut arrays) = (schema.fields().to_vec(), self.batch.columns().to_vec());
         let mut encodings = self.encodings.clone();
@@ -124,11 +122,11 @@ impl Rows {
             let field = Field::clone(&fields[column]).with_data_type(values.data_type().clone());
             let nullable = field.is_nullable() || values.is_nullable();
             fields[column] = field.with_nullable(nullable).into();
-            (arrays[column], encodings[column]) = (values, encoding);
+            (arrays[column], encodings[column]) = (values, Encoding::Typed);
         } else {
             fields.push(Field::new(name, values.data_type().clone(), true).into());
             arrays.push(values);
-            encodings.push(encoding);
+            encodings.push(Encoding::Typed);
         }
         self.batch =
             batch_of(Schema::new_with_metadata(fields, schema.metadata.clone()), arrays, self.len())?;

@@ -1,13 +1,14 @@
 //! The columns of a batch as integer lists, text or numbers.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::Int64Type;
-use arrow_array::{Array, LargeListArray};
+use arrow_array::{Array, ArrayRef, LargeListArray, ListArray, downcast_integer_array};
+use arrow_buffer::{NullBuffer, OffsetBuffer};
+use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
-use arrow_cast::{CastOptions, cast, cast_with_options};
-use arrow_schema::DataType;
+use arrow_schema::{DataType, Field};
 
 use super::batch::Encoding;
 use super::{IntegerLists, Rows, csv, excerpt, integers, json};
@@ -22,8 +23,10 @@ impl Rows {
     pub fn integer_lists(&self, name: &str) -> Result<IntegerLists> {
         let mut lists = IntegerLists::default();
         let Some(column) = self.find_unless_void(name)? else { return Ok(lists) };
-        if let Some(lists) = as_lists(self.batch.column(column)).as_ref().and_then(whole_integers) {
-            return Ok(lists);
+        if let Some((offsets, items)) = unnest(self.batch.column(column))
+            && let Some(values) = whole_integers(&items)
+        {
+            return Ok(IntegerLists { values, offsets });
         }
         self.each_text(column, |text| {
             integers::parse(&text, &mut lists.values)?;
@@ -49,10 +52,18 @@ impl Rows {
 
     /// A column as one integer a row.
     pub fn integers(&self, name: &str) -> Result<Vec<i64>> {
-        self.parse(name, |text| integers::parse_one(text.trim()))
+        match self.find(name).ok().and_then(|column| whole_integers(self.batch.column(column))) {
+            Some(values) => Ok(values),
+            None => self.parse(name, |text| integers::parse_one(text.trim())),
+        }
     }
 
-    fn parse<'a, T>(&'a self, name: &str, parse: impl Fn(Cow<'a, str>) -> Result<T>) -> Result<Vec<T>> {
+    /// What `parse` makes of the text of each cell. Its errors get the row and the column.
+    pub(crate) fn parse<'a, T>(
+        &'a self,
+        name: &str,
+        mut parse: impl FnMut(Cow<'a, str>) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let mut values = Vec::with_capacity(self.len());
         if let Some(column) = self.find_unless_void(name)? {
             self.each_text(column, |text| parse(text).map(|value| values.push(value)))?;
@@ -105,18 +116,35 @@ pub(super) fn as_lists(array: &dyn Array) -> Option<LargeListArray> {
     Some(cast(array, &LargeList(item.clone())).ok()?.as_list().clone())
 }
 
-/// The lists, if they hold integers that fit and no nulls. Otherwise their text will show the fault.
-pub(super) fn whole_integers(lists: &LargeListArray) -> Option<IntegerLists> {
+/// The offsets, from 0, and the items of any kind of list array that has no null list.
+pub fn unnest(array: &dyn Array) -> Option<(Vec<usize>, ArrayRef)> {
+    let lists = as_lists(array).filter(|lists| lists.null_count() == 0)?;
     let offsets = lists.value_offsets();
     let (first, last) = (offsets[0] as usize, offsets[lists.len()] as usize);
-    let items = lists.values().slice(first, last - first);
-    if !items.data_type().is_integer() || lists.null_count() + items.null_count() > 0 {
-        return None;
+    Some((
+        offsets.iter().map(|&offset| offset as usize - first).collect(),
+        lists.values().slice(first, last - first),
+    ))
+}
+
+/// Cuts `items` into lists of these lengths.
+pub fn nest(
+    items: ArrayRef,
+    lengths: impl Iterator<Item = usize>,
+    nulls: Option<NullBuffer>,
+) -> Result<ArrayRef> {
+    if i32::try_from(items.len()).is_err() {
+        bail!("a batch holds more than {} integers", i32::MAX);
     }
-    let strict = CastOptions { safe: false, ..CastOptions::default() };
-    let wide = cast_with_options(&items, &DataType::Int64, &strict).ok()?;
-    let values = wide.as_primitive::<Int64Type>().values().clone();
-    drop(wide);
-    let offsets = offsets.iter().map(|&offset| offset as usize - first).collect();
-    Some(IntegerLists { values: values.into(), offsets })
+    let field = Arc::new(Field::new_list_field(items.data_type().clone(), true));
+    Ok(Arc::new(ListArray::try_new(field, OffsetBuffer::from_lengths(lengths), items, nulls)?))
+}
+
+/// The values, if they are integers that fit and no nulls. Otherwise their text will show the fault.
+pub fn whole_integers(items: &dyn Array) -> Option<Vec<i64>> {
+    fn widen<T: Copy + TryInto<i64>>(values: &[T]) -> Option<Vec<i64>> {
+        let all_fit = values.iter().all(|&value| value.try_into().is_ok());
+        all_fit.then(|| values.iter().map(|&value| value.try_into().unwrap_or(0)).collect())
+    }
+    downcast_integer_array!(items => widen(items.values()).filter(|_| items.null_count() == 0), _ => None)
 }

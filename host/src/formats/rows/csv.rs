@@ -1,6 +1,7 @@
 //! Reads CSV, keeping each cell as it was written, and quotes cells for writing.
 //!
-//! Quoting is strict. A lenient reader lets one stray quote swallow the rows after it.
+//! The `csv` crate would not do: it drops the quotes that a cell had, and it is lenient, so that one stray
+//! quote swallows the rows after it.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -52,7 +53,7 @@ impl CsvReader {
         if self.record.contains('\0') {
             bail!("this is not UTF-8 text; save it as UTF-8");
         }
-        self.names = cells.map(|name| text(name).into_owned()).collect();
+        self.names = cells.map(|name| text(name.trim()).into_owned()).collect();
         // Spreadsheets pad every row to the widest.
         while self.names.pop_if(|name| name.is_empty()).is_some() {}
         Ok(())
@@ -96,7 +97,13 @@ impl CsvReader {
 
     fn next_line(&mut self) -> Result<bool> {
         self.record.clear();
-        self.lines.append_to(&mut self.record)
+        self.append_line()
+    }
+
+    fn append_line(&mut self) -> Result<bool> {
+        let found = self.lines.advance()?;
+        self.record.push_str(self.lines.line());
+        Ok(found)
     }
 
     /// Finds the cells of the record, and reads on where a quoted cell holds a line break.
@@ -129,7 +136,7 @@ impl CsvReader {
         loop {
             let Some(length) = memchr(b'"', &self.record.as_bytes()[from..]) else {
                 from = self.record.len();
-                if may_read_on && from <= MAX_ROW && self.lines.append_to(&mut self.record)? {
+                if may_read_on && from <= MAX_ROW && self.append_line()? {
                     continue;
                 }
                 return Ok(None);

@@ -1,11 +1,6 @@
 //! Integer lists, and reading them from text.
 
 use std::num::IntErrorKind;
-use std::sync::Arc;
-
-use arrow_array::{ArrayRef, Int64Array, ListArray};
-use arrow_buffer::{NullBuffer, OffsetBuffer};
-use arrow_schema::{DataType, Field};
 
 use super::excerpt;
 use crate::error::bail;
@@ -40,15 +35,6 @@ impl IntegerLists {
     /// Makes a row of the values that were added since the last one.
     pub fn end_row(&mut self) {
         self.offsets.push(self.values.len());
-    }
-
-    pub(super) fn into_array(self, nulls: Option<NullBuffer>) -> Result<ArrayRef> {
-        if i32::try_from(self.values.len()).is_err() {
-            bail!("a batch holds more than {} integers", i32::MAX);
-        }
-        let offsets = OffsetBuffer::new(self.offsets.iter().map(|&offset| offset as i32).collect());
-        let item = Arc::new(Field::new_list_field(DataType::Int64, true));
-        Ok(Arc::new(ListArray::try_new(item, offsets, Arc::new(Int64Array::from(self.values)), nulls)?))
     }
 }
 
@@ -110,6 +96,11 @@ pub(super) fn parse(text: &str, values: &mut Vec<i64>) -> Result<()> {
 }
 
 pub(super) fn parse_one(word: &str) -> Result<i64> {
+    if word.is_empty() {
+        bail!("there is no value");
+    } else if let Some(value) = parse_scientific(word) {
+        return Ok(value);
+    }
     // A column of integers that has passed through floats is written `3.0`.
     let whole = word.split_once('.').filter(|(_, zeros)| zeros.bytes().all(|byte| byte == b'0'));
     whole.map_or(word, |(whole, _)| whole).parse::<i64>().map_err(|cause| {
@@ -117,6 +108,48 @@ pub(super) fn parse_one(word: &str) -> Result<i64> {
         let fault = if overflow { "does not fit 64 bits" } else { "is not an integer" };
         Error::Invalid(format!("{} {fault}", excerpt(word)))
     })
+}
+
+/// An integer as `numpy.savetxt` writes it, `1.200e+01`, unless rounding may have cost it digits.
+fn parse_scientific(word: &str) -> Option<i64> {
+    let (mantissa, exponent) = word.split_once(['e', 'E'])?;
+    let (whole, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let (moved, zeros) = decimals.split_at_checked(exponent.parse().ok()?)?;
+    zeros.bytes().all(|byte| byte == b'0').then(|| [whole, moved].concat().parse().ok())?
+}
+
+/// Reads a list of lists at the start of `text`, if it is JSON as programs print it, and gives its length.
+///
+/// `visit` gets each integer, and whether it is the last of its list. An empty list, or an integer of more
+/// than seven digits, is left to a general parser.
+#[inline]
+pub(super) fn scan_nested(text: &[u8], mut visit: impl FnMut(i64, bool)) -> Option<usize> {
+    let mut rest = text.strip_prefix(b"[[")?;
+    loop {
+        let negative = rest.first() == Some(&b'-');
+        rest = &rest[usize::from(negative)..];
+        let word = rest
+            .first_chunk()
+            .copied()
+            .unwrap_or_else(|| std::array::from_fn(|at| *rest.get(at).unwrap_or(&0)));
+        let (word, ones) = (u64::from_le_bytes(word), u64::MAX / 255);
+        let digits = word ^ (ones * u64::from(b'0'));
+        // A byte of 10 or more gets its top bit. What it carries spoils only the bytes after it.
+        let length = ((digits.wrapping_add(ones * 118) | digits) & (ones * 128)).trailing_zeros() / 8;
+        if !(1..8).contains(&length) || (digits as u8 == 0) & (length > 1) {
+            return None;
+        }
+        let value = decimal(digits << (64 - 8 * length));
+        let (is_last, after) = match &rest[length as usize..] {
+            [b',', b' ', after @ ..] | [b',', after @ ..] => (false, Some(after)),
+            [b']', b',', b'[', after @ ..] | [b']', b',', b' ', b'[', after @ ..] => (true, Some(after)),
+            [b']', b']', ..] => (true, None),
+            _ => return None,
+        };
+        visit(if negative { -value } else { value }, is_last);
+        let Some(after) = after else { return Some(text.len() - rest.len() + length as usize + 2) };
+        rest = after;
+    }
 }
 
 /// In a plain list, this bit is set in the digits and in nothing else.

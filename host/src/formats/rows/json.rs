@@ -1,4 +1,7 @@
 //! Reads JSON Lines. Values are checked, and kept as the text they were written in.
+//!
+//! `serde_json` judges every value but the commonest: it would visit each number of a list, where a
+//! plain list can be checked at the speed of a copy.
 
 use std::borrow::Cow;
 
@@ -8,22 +11,25 @@ use serde::de::IgnoredAny;
 
 use super::batch::{Encoding, Rows};
 use super::excerpt;
-use super::integers::{Gaps, is_plain};
+use super::integers::{Gaps, is_plain, scan_nested};
 use super::lines::Lines;
 use crate::error::bail;
 use crate::{Error, Result};
 
+/// Up to this length, a look at each byte of a string costs less than starting a parser.
+const SHORT_STRING: usize = 32;
+
 /// Reads rows until they take `budget` bytes. A key that a row lacks is a null.
 pub(super) fn read(lines: &mut Lines, budget: usize) -> Result<Rows> {
     let mut table = Table::default();
-    let (mut line, mut numbers, mut bytes) = (String::new(), Vec::new(), 0);
-    while bytes + 8 * numbers.len() * (table.columns.len() + 1) < budget && lines.append_to(&mut line)? {
-        if !line.trim_ascii().is_empty() {
-            bytes += line.len();
-            table.add(line.trim_ascii(), numbers.len(), bytes).map_err(|e| lines.at(lines.number, e))?;
+    let (mut numbers, mut bytes) = (Vec::new(), 0);
+    while bytes + 8 * numbers.len() * (table.columns.len() + 1) < budget && lines.advance()? {
+        let object = lines.line().trim_ascii();
+        if !object.is_empty() {
+            bytes += lines.line().len();
+            table.add(object, numbers.len(), bytes).map_err(|error| lines.at(lines.number, error))?;
             numbers.push(lines.number);
         }
-        line.clear();
     }
     for (_, cells) in &mut table.columns {
         cells.append_nulls(numbers.len() - cells.len());
@@ -102,10 +108,20 @@ fn skip_space(text: &str) -> &str {
 fn split_value(text: &str) -> Option<(&str, &str)> {
     let bytes = text.as_bytes();
     let quick = match bytes.first()? {
+        b'[' if bytes.get(1) == Some(&b'[') => scan_nested(bytes, |_, _| ()),
         // Stopping at a second `[` keeps the search within this value.
         b'[' => memchr::memchr2(b']', b'[', &bytes[1..])
             .filter(|&inner| bytes[inner + 1] == b']' && is_plain(&bytes[1..=inner], Gaps::Commas))
             .map(|inner| inner + 2),
+        b'"' => {
+            let inner =
+                bytes[1..].iter().take(SHORT_STRING).position(|byte| matches!(byte, b'"' | b'\\' | ..b' '));
+            inner.filter(|&inner| bytes[inner + 1] == b'"').map(|inner| inner + 2)
+        }
+        b'1'..=b'9' => bytes
+            .iter()
+            .position(|byte| !byte.is_ascii_digit())
+            .filter(|&end| matches!(bytes[end], b',' | b'}')),
         // Python writes these, although JSON has no such numbers.
         b'N' | b'I' | b'-' => {
             ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| text.starts_with(word)).map(str::len)

@@ -4,17 +4,21 @@
 //! and take new ones. A [`Writer`] writes them in any of the formats. Cells of the text formats are
 //! carried as they were written, so a column that nobody sets comes out as it went in.
 //!
-//! ```no_run
-//! use seqmill::formats::rows::{Reader, Writer};
+//! ```
+//! use seqmill::formats::rows::{Format, Reader, Writer};
 //!
-//! let mut writer = Writer::create(Some("long.parquet".as_ref()), None)?;
-//! for rows in Reader::open(Some("all.jsonl".as_ref()), None)? {
+//! let text = "id,input_ids\n007,1 0 1\n008,1\n";
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("long.jsonl");
+//! let mut writer = Writer::create(Some(&path), None)?;
+//! for rows in Reader::new(text.as_bytes(), "all.csv", Format::Csv)? {
 //!     let rows = rows?;
 //!     let tokens = rows.integer_lists("input_ids")?;
-//!     let long: Vec<_> = (0..rows.len()).filter(|&row| tokens.row(row).len() > 100).collect();
+//!     let long: Vec<_> = (0..rows.len()).filter(|&row| tokens.row(row).len() > 2).collect();
 //!     writer.write(&rows.take(&long)?)?;
 //! }
 //! writer.finish()?;
+//! assert_eq!(std::fs::read_to_string(path)?, "{\"id\":\"007\",\"input_ids\":[1,0,1]}\n");
 //! # Ok::<(), seqmill::Error>(())
 //! ```
 
@@ -37,8 +41,11 @@ use std::path::Path;
 pub use arrays::TokenArrays;
 use arrow_schema::ArrowError;
 pub use batch::Rows;
+pub(crate) use columns::{nest, whole_integers};
 pub use integers::IntegerLists;
-pub use print::print_integers;
+#[cfg(feature = "cli")]
+pub(crate) use parquet::is_decoding;
+pub(crate) use print::print_integers;
 pub use reader::Reader;
 pub use writer::Writer;
 
@@ -68,6 +75,10 @@ impl Format {
             "gz" | "zst" | "bz2" | "xz" | "zip" => {
                 bail!("{}: the file is compressed; use a pipe or a plain file", path.display())
             }
+            "npy" | "npz" => bail!(
+                "{}: this takes rows, as .jsonl, .csv, .tsv or .parquet; only `mask` takes an array, as .npy",
+                path.display()
+            ),
             _ => bail!(
                 "{}: the name does not tell the format; end it in .jsonl, .csv, .tsv or .parquet",
                 path.display()

@@ -4,6 +4,8 @@
 const LOWEST: i64 = -128;
 const ENTRIES: usize = 10_128;
 const BLOCK: usize = 128;
+/// Fewer values than this do not repay the search for their range.
+const SHORT: usize = 12;
 
 /// For each small value: a free byte for the separator, then the text, and in the top byte their length.
 static TEXTS: [u64; ENTRIES] = {
@@ -27,7 +29,10 @@ static TEXTS: [u64; ENTRIES] = {
 /// Appends `values` in decimal, with `separator` between them and none at either end.
 pub fn print_integers<T: Copy + Ord + Into<i64>>(values: &[T], separator: u8, out: &mut Vec<u8>) {
     let Some((&first, rest)) = values.split_first() else { return };
-    out.extend_from_slice(itoa::Buffer::new().format(first.into()).as_bytes());
+    print_one(first.into(), out);
+    if rest.len() < SHORT {
+        return rest.iter().for_each(|&value| print_after(separator, value.into(), out));
+    }
     for block in rest.chunks(BLOCK) {
         let (least, most) = block.iter().fold((block[0], block[0]), |(a, b), &v| (a.min(v), b.max(v)));
         let (least, most): (i64, i64) = (least.into(), most.into());
@@ -47,10 +52,25 @@ pub fn print_integers<T: Copy + Ord + Into<i64>>(values: &[T], separator: u8, ou
             }
             out.truncate(start + end);
         } else {
-            for &value in block {
-                out.push(separator);
-                out.extend_from_slice(itoa::Buffer::new().format(value.into()).as_bytes());
-            }
+            block.iter().for_each(|&value| print_after(separator, value.into(), out));
         }
+    }
+}
+
+#[inline]
+fn print_after(separator: u8, value: i64, out: &mut Vec<u8>) {
+    out.push(separator);
+    print_one(value, out);
+}
+
+#[inline]
+fn print_one(value: i64, out: &mut Vec<u8>) {
+    match TEXTS.get(usize::try_from(value.wrapping_sub(LOWEST)).unwrap_or(ENTRIES)) {
+        Some(text) => {
+            let end = out.len() + (text >> 56) as usize - 1;
+            out.extend_from_slice(&(text >> 8).to_le_bytes());
+            out.truncate(end);
+        }
+        None => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
     }
 }

@@ -9,6 +9,7 @@ use super::parquet::ParquetReader;
 use super::{Format, Rows, json, named, usual_separator};
 use crate::Result;
 use crate::error::io_at;
+use crate::output::temporary_copy;
 
 /// About how much memory a batch takes, unless a single row needs more.
 pub(super) const BATCH_BYTES: usize = 256 << 10;
@@ -55,24 +56,14 @@ impl Reader {
             Format::JsonLines => Source::Json(Lines::new(Box::new(input), name)),
             Format::Csv => Source::Csv(CsvReader::new(Lines::new(Box::new(input), name), separator)?),
             Format::Parquet => {
-                let copy =
-                    tempfile::tempfile().and_then(|mut file| io::copy(&mut input, &mut file).and(Ok(file)));
-                Source::Parquet(ParquetReader::new(copy.map_err(|cause| io_at(&name, cause))?, name)?)
+                let copy = temporary_copy(&[], &mut input).map_err(|cause| io_at(&name, cause))?;
+                Source::Parquet(ParquetReader::new(copy, name)?)
             }
         }))
     }
 
     fn of(source: Source) -> Self {
         Self { source, started: false, failed: false }
-    }
-
-    /// The format that is being read.
-    pub fn format(&self) -> Format {
-        match self.source {
-            Source::Json(_) => Format::JsonLines,
-            Source::Csv(_) => Format::Csv,
-            Source::Parquet(_) => Format::Parquet,
-        }
     }
 
     /// All remaining rows as one batch.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, new_empty_array};
+use arrow_array::{ArrayRef, Int64Array, new_empty_array};
 use arrow_buffer::NullBuffer;
 use arrow_json::ReaderBuilder;
 use arrow_schema::{DataType, Field, Fields};
@@ -10,6 +10,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::batch::Encoding;
+use super::columns::nest;
 use super::integers::{self, Gaps, is_plain, unbracket};
 use super::{IntegerLists, Rows, csv, excerpt, json};
 use crate::error::bail;
@@ -150,7 +151,8 @@ pub(super) fn convert(rows: &Rows, column: usize, kind: Kind, wanted: &DataType)
             Ok(())
         });
         if all_plain.is_ok() {
-            return lists.into_array(Some(NullBuffer::from(present)));
+            let lengths = lists.offsets.array_windows().map(|[start, end]| end - start);
+            return nest(Arc::new(Int64Array::from(lists.values)), lengths, Some(NullBuffer::from(present)));
         }
     }
     let field = Field::new("value", wanted.clone(), true);

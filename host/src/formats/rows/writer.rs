@@ -4,9 +4,9 @@ use std::path::Path;
 use arrow_array::{ArrayRef, RecordBatch, new_null_array};
 use arrow_schema::{Field, Schema};
 use foldhash::HashMap;
-use parquet::arrow::ArrowWriter;
 
 use super::batch::{Encoding, batch_of};
+use super::parquet::ParquetWriter;
 use super::typing::{self, Kind};
 use super::{Format, Rows, csv, excerpt, json, render, usual_separator};
 use crate::error::bail;
@@ -25,7 +25,7 @@ pub struct Writer {
     metadata: Vec<(String, String)>,
     /// The output, until Parquet's writer takes it over.
     output: Option<Output>,
-    parquet: Option<(ArrowWriter<Output>, Schema)>,
+    parquet: Option<ParquetWriter>,
     /// The columns of the first batch, and what their cells stand for if they are CSV.
     columns: Option<Vec<(String, Kind)>>,
     text: Vec<u8>,
@@ -83,7 +83,7 @@ impl Writer {
             self.write_batch(&RecordBatch::new_empty(Schema::empty().into()))?;
         }
         match self.parquet.take() {
-            Some((writer, _)) => writer.into_inner()?.finish(),
+            Some(writer) => writer.finish(),
             None => self.output.ok_or_else(failed_before)?.finish(),
         }
     }
@@ -110,8 +110,7 @@ impl Writer {
         self.columns = Some(columns);
         match self.output.take_if(|_| self.format == Format::Parquet) {
             Some(output) => {
-                let schema = self.schema(rows)?;
-                self.parquet = Some((super::parquet::create(output, &schema, &self.metadata)?, schema));
+                self.parquet = Some(ParquetWriter::new(output, self.schema(rows)?, &self.metadata)?)
             }
             None => self.write_lines(0, |_, _| Ok(()))?,
         }
@@ -202,7 +201,7 @@ impl Writer {
     }
 
     fn write_parquet(&mut self, rows: &Rows) -> Result<()> {
-        let schema = &self.parquet.as_ref().ok_or_else(failed_before)?.1;
+        let schema = &self.parquet.as_ref().ok_or_else(failed_before)?.schema;
         let array = |(source, field): (Option<usize>, &Field)| -> Result<ArrayRef> {
             match source {
                 None => Ok(new_null_array(field.data_type(), rows.len())),
@@ -213,8 +212,8 @@ impl Writer {
             }
         };
         let arrays = self.align(rows)?.into_iter().zip(schema.fields().iter().map(AsRef::as_ref)).map(array);
-        let batch = batch_of(schema.clone(), arrays.collect::<Result<_>>()?, rows.len())?;
-        Ok(self.parquet.as_mut().ok_or_else(failed_before)?.0.write(&batch)?)
+        let batch = batch_of(Schema::clone(schema), arrays.collect::<Result<_>>()?, rows.len())?;
+        self.parquet.as_mut().ok_or_else(failed_before)?.write(&batch)
     }
 
     /// The schema of `rows`, with a type for each column that was read from text.

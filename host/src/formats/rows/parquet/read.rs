@@ -1,25 +1,20 @@
-//! Reads and writes Parquet through the `parquet` crate.
-
 use std::cell::Cell;
 use std::fs::File;
-use std::io;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 
-use arrow_schema::{Schema, SchemaRef};
+use arrow_schema::SchemaRef;
 use arrow_select::concat::concat_batches;
-use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
-use parquet::basic::Compression;
-use parquet::errors::ParquetError;
-use parquet::file::metadata::{KeyValue, RowGroupMetaData};
-use parquet::file::properties::WriterProperties;
+use parquet::file::metadata::RowGroupMetaData;
 
-use super::batch::Rows;
-use super::reader::BATCH_BYTES;
-use crate::{Error, Output, Result};
+use crate::formats::rows::Rows;
+use crate::formats::rows::reader::BATCH_BYTES;
+use crate::{Error, Result};
 
-pub(super) struct ParquetReader {
+thread_local!(static DECODING: Cell<bool> = const { Cell::new(false) });
+
+pub struct ParquetReader {
     batches: ParquetRecordBatchReader,
     schema: SchemaRef,
     name: Arc<str>,
@@ -61,50 +56,15 @@ fn row_bytes(group: &RowGroupMetaData) -> usize {
 
 /// Runs a step of the decoder, which panics on some damaged files, and makes any failure an error.
 fn guarded<T>(name: &str, step: impl FnOnce() -> Result<T>) -> Result<T> {
-    thread_local!(static GUARDED: Cell<bool> = const { Cell::new(false) });
-    static SILENCE: Once = Once::new();
-    SILENCE.call_once(|| {
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !GUARDED.get() {
-                report(panic);
-            }
-        }));
-    });
-    GUARDED.set(true);
+    DECODING.set(true);
     let result = panic::catch_unwind(AssertUnwindSafe(step));
-    GUARDED.set(false);
+    DECODING.set(false);
     let result = result.unwrap_or_else(|_| Err(Error::invalid("the file is damaged")));
     result.map_err(|error| error.at(format_args!("{name}: cannot be read as Parquet")))
 }
 
-/// Starts a file with the metadata of `schema`, which `metadata` adds to or replaces.
-pub(super) fn create(
-    output: Output,
-    schema: &Schema,
-    metadata: &[(String, String)],
-) -> Result<ArrowWriter<Output>> {
-    let mut schema = schema.clone();
-    // The record of how `generate` made a file is not true of another file made from it.
-    schema.metadata.remove(crate::generate::METADATA_KEY);
-    schema.metadata.extend(metadata.iter().cloned());
-    let pairs = schema.metadata.iter().map(|(key, value)| KeyValue::new(key.clone(), value.clone()));
-    let properties = WriterProperties::builder()
-        .set_compression(Compression::SNAPPY)
-        .set_max_row_group_bytes(Some(32 << 20))
-        .set_key_value_metadata(Some(pairs.collect()));
-    Ok(ArrowWriter::try_new(output, Arc::new(schema), Some(properties.build()))?)
-}
-
-impl From<ParquetError> for Error {
-    fn from(cause: ParquetError) -> Self {
-        match cause {
-            ParquetError::External(cause) => match cause.downcast::<io::Error>() {
-                Ok(cause) => Self::Io(*cause),
-                Err(cause) => Self::invalid(cause),
-            },
-            ParquetError::General(cause) => Self::Invalid(cause),
-            cause => Self::invalid(cause),
-        }
-    }
+/// Whether a panic on this thread would become an error.
+#[cfg(feature = "cli")]
+pub fn is_decoding() -> bool {
+    DECODING.get()
 }
