@@ -8,7 +8,7 @@ from timeit import timeit
 from typing import Any
 
 import numpy as np
-import pandas as pd
+import pandas as pd  # type: ignore[import-untyped]
 import torch
 from numpy.typing import NDArray
 
@@ -29,7 +29,10 @@ def weighted(kind: str, weights: Array) -> Iterator[Row]:
     job, bytes_seconds = f"{size:,} {kind} weights, and as many draws", fill_seconds(8 * size)
     multinomial = partial(torch.multinomial, tensor, size, replacement=True)
     # The largest takes seconds, so it runs once.
-    peer = "`torch.multinomial`", best_seconds(multinomial) if size <= 10**6 else timeit(multinomial, number=1)
+    peer = (
+        "`torch.multinomial`",
+        best_seconds(multinomial) if size <= 10**6 else timeit(multinomial, number=1),
+    )
     with tempfile.NamedTemporaryFile() as file:
         weights.tofile(file.name)
         yield compared(job, "Rust", rust_seconds("draws", file.name), peer, bytes_seconds)

@@ -1,7 +1,7 @@
 //! Reads CNTK's order: each chunk is loaded when first needed, and dropped when the window leaves it.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use super::cntk::{Reach, Sequence, Sweep};
 use super::memory::Cache;
@@ -21,8 +21,8 @@ pub struct Sliding {
     /// The positions that are left of the current slot.
     in_slot: Range<u64>,
     next_slot: usize,
-    /// The chunk of each slot, while it is needed, and how many slots have been left behind.
-    held: Vec<OnceLock<Loaded>>,
+    /// The chunk of each slot, which is empty unless it is needed, and how many slots have been left behind.
+    held: Vec<Loaded>,
     dropped: usize,
 }
 
@@ -41,7 +41,7 @@ impl Sliding {
         if chunks.iter().any(|chunk| chunk.records > u32::MAX.into()) {
             bail!("the cntk order needs chunks of fewer than 2^32 records");
         }
-        let held = chunks.iter().map(|_| OnceLock::new()).collect();
+        let held = chunks.iter().map(|_| Loaded::default()).collect();
         Ok(Self {
             sweep: Sweep::new(&chunks, reach, seed, epoch.into()),
             worker,
@@ -59,7 +59,7 @@ impl Sliding {
     ) -> Result<bool> {
         if self.in_slot.is_empty() {
             let Some(slot) = self.sweep.slots().get(self.next_slot) else { return Ok(false) };
-            self.held[self.dropped..slot.window.start as usize].fill_with(OnceLock::new);
+            self.held[self.dropped..slot.window.start as usize].fill_with(Loaded::default);
             (self.in_slot, self.dropped) = (slot.sequences.clone(), slot.window.start as usize);
             self.next_slot += 1;
         }
@@ -67,27 +67,34 @@ impl Sliding {
             .filter(|(position, sequence)| share.contains(*position) && sequence.belongs_to(self.worker))
             .map(|(_, sequence)| sequence)
             .collect();
-        let held = |home: u32| &self.held[home as usize];
-        let missing = wanted.iter().filter(|sequence| held(sequence.home).get().is_none());
-        let mut missing: Vec<_> = missing.map(|sequence| (sequence.home, sequence.chunk)).collect();
-        missing.sort_unstable();
-        missing.dedup();
-        let bytes = missing.iter().map(|&(_, chunk)| source.chunk(chunk).bytes).sum();
-        workers::for_each(workers::worth(threads, bytes), &mut missing, |&mut (home, chunk), ()| {
-            let mut loaded = Loaded::default();
-            loaded.load(source, chunk)?;
-            held(home).get_or_init(|| loaded);
-            Ok(())
-        })?;
+        self.load(source, threads, &wanted)?;
 
-        let (mut records, cache) = (Vec::with_capacity(wanted.len()), Cache::new());
+        let (mut records, mut bytes, cache) = (Vec::with_capacity(wanted.len()), 0, Cache::new());
         for group in wanted.chunks(64) {
-            let places = group.iter().map(|sequence| (held(sequence.home).wait(), sequence.index as usize));
-            places.clone().for_each(|(chunk, record)| cache.prefetch(&chunk.bounds, record));
-            records.extend(places.map(|(chunk, record)| chunk.record(record)));
+            for &Sequence { home, index, .. } in group {
+                cache.prefetch(&self.held[home as usize].bounds, index as usize);
+            }
+            for &Sequence { home, index, .. } in group {
+                let record = self.held[home as usize].record(index as usize);
+                bytes += record.len() as u64;
+                records.push(record);
+            }
         }
-        let bytes = records.iter().map(|record| record.len() as u64).sum();
         window.refill(records.len() as u64, bytes)?.copy(records.iter().copied().enumerate());
         Ok(true)
+    }
+
+    /// Reads those chunks of these sequences that are not held yet.
+    fn load(&mut self, source: &(impl Source + ?Sized), threads: usize, wanted: &[Sequence]) -> Result<()> {
+        let missing = wanted.iter().filter(|sequence| self.held[sequence.home as usize].bounds.is_empty());
+        let missing: BTreeSet<_> = missing.map(|sequence| (sequence.home, sequence.chunk)).collect();
+        let bytes = missing.iter().map(|&(_, chunk)| source.chunk(chunk).bytes).sum();
+        let mut loads: Vec<_> =
+            missing.into_iter().map(|(home, chunk)| (home, chunk, Loaded::default())).collect();
+        workers::for_each(workers::worth(threads, bytes), &mut loads, |(_, chunk, loaded), ()| {
+            loaded.load(source, *chunk)
+        })?;
+        loads.into_iter().for_each(|(home, _, loaded)| self.held[home as usize] = loaded);
+        Ok(())
     }
 }

@@ -93,6 +93,7 @@ impl Loaded {
         read(source, chunk, &mut self.bytes, &mut self.bounds)
     }
 
+    #[inline]
     pub fn record(&self, record: usize) -> &[u8] {
         &self.bytes[self.bounds[record]..self.bounds[record + 1]]
     }

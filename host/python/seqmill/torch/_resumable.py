@@ -103,7 +103,9 @@ class ResumableDataset(IterableDataset[Any]):
         # The process that unpickled this, and the place of the one that pickled it.
         self._inherited: tuple[int, Place] | None = None
         self._owner = os.getpid()
-        self._shared = torch.zeros(Shared.COUNT, dtype=torch.int64, device="cpu").share_memory_()
+        self._shared: torch.Tensor = torch.zeros(
+            Shared.COUNT, dtype=torch.int64, device="cpu"
+        ).share_memory_()
         self._passes = 0
         self._consumed = 0
         self._tracked = False
