@@ -8,7 +8,7 @@ from timeit import timeit
 from typing import Any
 
 import numpy as np
-import pandas as pd  # type: ignore[import-untyped]
+import pandas as pd
 import torch
 from numpy.typing import NDArray
 
