@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+import chart
 from timing import ROOT, Row
 
 PAGE = ROOT / "docs/benchmarks.md"
@@ -35,7 +36,7 @@ def measure(name: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help="such as generating.files; all of them by default")
-    parser.add_argument("--write", action="store_true", help="put the new figures in the page")
+    parser.add_argument("--write", action="store_true", help="put the new figures in the page and the chart")
     parser.add_argument("--no-build", action="store_true", help="time the programs as they were last built")
     options = parser.parse_args()
     if not options.no_build:
@@ -47,6 +48,8 @@ def main() -> None:
         table = measure(name)
         if options.write:
             PAGE.write_text(PAGE.read_text().replace(standing[name], table))
+    if options.write:
+        chart.draw(dict(TABLE.findall(PAGE.read_text())))
 
 
 if __name__ == "__main__":

@@ -113,6 +113,21 @@ impl<T: Copy> Rows<'_, T> {
 ///
 /// A table changes the speed and nothing else. The `seqmill` crate derives one from any automaton.
 ///
+/// ```
+/// use seqmill_core::automata::{Examples, Lengths, Quaternion};
+/// use seqmill_core::batch::{Level, Pick, Rows, fill};
+///
+/// let examples = Examples::new(7, Lengths::fixed(10)?);
+/// let (mut tokens, mut labels, mut lengths) = ([0u8; 320], [0u8; 320], [0; 32]);
+/// let rows = Rows { tokens: &mut tokens, labels: &mut labels, lengths: &mut lengths, pitch: 10, pad: 0 };
+/// let in_turn = |first, picks: &mut [Pick]| {
+///     picks.iter_mut().zip(first..).for_each(|(pick, row)| *pick = Pick { index: row as u64, redraw: 0 })
+/// };
+/// fill(Level::baseline(), &Quaternion, None, &examples, &in_turn, rows)?;
+/// assert!(examples.steps(&Quaternion, 31).map(|step| step.label as u8).eq(labels[310..].iter().copied()));
+/// # Ok::<(), seqmill_core::Error>(())
+/// ```
+///
 /// # Panics
 ///
 /// May panic if `table` belongs to another automaton.

@@ -25,7 +25,7 @@ use crate::tasks::{Batch, Dtype, Id, Indices};
 use crate::{Output, Result, Shard, Task, threads};
 
 /// The most tokens that one run writes, counting each row at its longest. Shards make more.
-pub const MAX_TOKENS: u64 = 100_000_000_000;
+const MAX_TOKENS: u64 = 100_000_000_000;
 /// The key under which a Parquet file records how it was made.
 pub const METADATA_KEY: &str = "seqmill";
 /// The version of that record.
@@ -76,7 +76,7 @@ impl Format {
     }
 
     /// Whether people can read it, and it can go on without end.
-    pub fn is_text(self) -> bool {
+    pub(crate) fn is_text(self) -> bool {
         !matches!(self, Self::Parquet | Self::Npz)
     }
 }

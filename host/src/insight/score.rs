@@ -16,6 +16,16 @@ use crate::{Result, Task};
 const IGNORED: i64 = -100;
 
 /// Takes predictions a row at a time.
+///
+/// ```
+/// use seqmill::{Task, insight::Scorer, json};
+///
+/// let mut scorer = Scorer::new(&Task::from_config(json!({"name": "parity"}))?);
+/// scorer.add(&[1, 0, 1, 1], &[1, 1, 0, 0])?;
+/// let score = scorer.finish()?;
+/// assert_eq!((score.token_accuracy, score.baseline), (0.75, Some(0.5)));
+/// # Ok::<(), seqmill::Error>(())
+/// ```
 pub struct Scorer {
     task: Task,
     /// For each position, how many labels there were, and how many were predicted rightly.

@@ -16,6 +16,14 @@ const SHORT: usize = 32;
 
 impl Task {
     /// Writes the label of each of `tokens` to `labels`, which is as long. An ignored label is -100.
+    ///
+    /// ```
+    /// let task = seqmill::Task::from_config(seqmill::json!({"name": "parity"}))?;
+    /// let mut labels = [0; 4];
+    /// task.label(&[1, 0, 1, 1], &mut labels)?;
+    /// assert_eq!(labels, [1, 1, 0, 1]);
+    /// # Ok::<(), seqmill::Error>(())
+    /// ```
     pub fn label(&self, tokens: &[i64], labels: &mut [i64]) -> Result<()> {
         self.label_rows(&mut [(tokens, labels)]).map_err(|(_, error)| error)
     }
