@@ -65,17 +65,6 @@ impl<W: Word> Dealer<W> {
         Self { per_word, bits, rest: shape, left: 0 }
     }
 
-    /// Deals `stride` uniform draws at once, as the digits of one number, first draw highest. The law
-    /// to name is that of the number.
-    ///
-    /// The stride is a power of two, and the number has at most 2^16 values if it is above 1.
-    #[cfg(feature = "batch")]
-    #[inline(always)]
-    pub fn of_codes(outcomes: u32, stride: u32, shape: W) -> (Self, Law<'static>) {
-        let law = Law::Uniform(outcomes.wrapping_pow(stride));
-        (Self { per_word: draws_per_word(outcomes) >> stride.trailing_zeros(), ..Self::new(law, shape) }, law)
-    }
-
     #[inline(always)]
     pub fn deal(&mut self, law: Law, words: &mut impl Words<W>) -> W {
         if self.left == 0 {

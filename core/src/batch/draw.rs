@@ -119,7 +119,9 @@ fn deal<W: Word, Slot>(
             }
         }
         Law::Uniform(_) => {
-            let (mut dealer, law) = Dealer::of_codes(outcomes, stride, zero);
+            // A word's digits in this larger base are its draws, `stride` at a time.
+            let law = Law::Uniform(outcomes.pow(stride));
+            let mut dealer = Dealer::new(law, zero);
             let slots = slots.iter_mut();
             #[expect(clippy::if_same_then_else, reason = "each loop is compiled on its own condition")]
             if law.outcomes() > 1 && law.outcomes() & (law.outcomes() - 1) == 0 {

@@ -24,4 +24,4 @@ pub(crate) mod word;
 pub use chance::Chance;
 pub use stream::{Address, Purpose, STREAM_VERSION, Stream};
 pub(crate) use uniform::NARROW;
-pub use uniform::{below, below_u64};
+pub use uniform::below;

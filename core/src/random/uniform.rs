@@ -18,12 +18,3 @@ pub fn below(rng: &mut (impl Rng + ?Sized), bound: u32) -> u32 {
     let (low, high) = if bound & (bound - 1) == 0 { (0, word) } else { (word, rng.next_u32()) };
     low.scale_wide(high, bound)
 }
-
-/// A uniform draw from `0..bound` that always takes two words, low word first.
-///
-/// Each outcome's probability is off by at most `bound` / 2^64 of itself.
-#[inline]
-pub fn below_u64(rng: &mut (impl Rng + ?Sized), bound: u64) -> u64 {
-    let draw = u64::from(rng.next_u32()) | u64::from(rng.next_u32()) << 32;
-    ((u128::from(draw) * u128::from(bound)) >> 64) as u64
-}

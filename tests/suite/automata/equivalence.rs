@@ -7,6 +7,7 @@ use seqmill_core::automata::{Automaton, Cues, Examples, IGNORED, Law, Lengths};
 use seqmill_core::random::Chance;
 use seqmill_tests::check::automata::{SMALL_TABLES, rows_agree, task};
 use seqmill_tests::check::cases::{Choices, TASKS};
+use seqmill_tests::model::inverse::address_of;
 use seqmill_tests::seeded;
 
 macro_rules! kernel_equals_model {
@@ -68,7 +69,7 @@ fn kernel_equals_model_on_large_groups() {
 #[test]
 fn kernel_equals_model_where_the_key_gives_a_state_of_zero() {
     // Running the cipher backwards from zero, under the key of length 20, gives this seed and index.
-    let (seed, index) = crate::stream::address_of_zero(20);
+    let (seed, index) = address_of([0; 4], [0, 20, 0, 0]);
     rows_agree(&json!({"name": "parity", "seed": seed}), (index - 2..index + 3).into(), SMALL_TABLES);
 }
 

@@ -9,30 +9,13 @@ use seqmill_core::Error;
 use seqmill_core::automata::{Examples, Lengths, Parity, PermutationLabel, Steps, Symmetric};
 use seqmill_core::rand_core::Rng;
 use seqmill_core::random::{Address, Chance, Purpose, below};
+use seqmill_tests::model::inverse::address_of;
 use seqmill_tests::model::stream::{Stream, threshold};
 use seqmill_tests::seeded;
 
-/// The seed and index whose token stream would start from the state zero.
-pub fn address_of_zero(length: u32) -> (u64, u64) {
-    let rotations = [(10, 26), (11, 21), (13, 27), (23, 5), (6, 20), (17, 11), (25, 10), (18, 20)];
-    let (keys, mut x) = ([0, length, 0, 0, 0x1BD1_1BDA ^ length], [0u32; 4]);
-    for round in (0..13).rev() {
-        let (p, q) = if round % 2 == 0 { (1, 3) } else { (3, 1) };
-        for (sum, other, rotation) in [(0, p, rotations[round % 8].0), (2, q, rotations[round % 8].1)] {
-            x[other] = (x[other] ^ x[sum]).rotate_right(rotation);
-            x[sum] = x[sum].wrapping_sub(x[other]);
-        }
-        if round % 4 == 0 {
-            x = std::array::from_fn(|i| x[i].wrapping_sub(keys[(round / 4 + i) % 5]));
-            x[3] = x[3].wrapping_sub(round as u32 / 4);
-        }
-    }
-    (u64::from(x[3]) << 32 | u64::from(x[2]), u64::from(x[1]) << 32 | u64::from(x[0]))
-}
-
 #[test]
 fn the_one_address_of_zero_still_gives_a_stream() {
-    let (seed, index) = address_of_zero(0);
+    let (seed, index) = address_of([0; 4], [0; 4]);
     assert_eq!((seed, index), (0xF7F5_3D4F_943A_3237, 0x5492_FAF1_69D2_4F5F));
     assert_eq!(Address::new(Purpose::Tokens, seed, index).stream().next_u32(), Stream::seeded([0; 4]).word());
 }

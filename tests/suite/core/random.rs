@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use seqmill::json;
 use seqmill_core::automata::{Examples, Lengths};
 use seqmill_core::rand_core::Rng;
-use seqmill_core::random::{Address, Purpose, below_u64};
+use seqmill_core::random::{Address, Purpose};
 use seqmill_core::sampling::WeightTable;
 use seqmill_tests::check::automata::rows_agree;
 use seqmill_tests::model::draws;
@@ -48,11 +48,10 @@ proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]
-    fn wide_numbers_and_bytes_take_the_low_word_first(seed: u64, bound: u64) {
+    fn wide_numbers_and_bytes_take_the_low_word_first(seed: u64) {
         let (mut ours, mut model) = (Address::new(Purpose::Tokens, seed, 0).stream(), Stream::open(seed, 0, [0; 4]));
         let mut wide = || u64::from(model.word()) + (u64::from(model.word()) << 32);
         prop_assert_eq!(ours.next_u64(), wide());
-        prop_assert_eq!(u128::from(below_u64(&mut ours, bound)), u128::from(wide()) * u128::from(bound) / (1 << 64));
         let mut bytes = [0; 7];
         ours.fill_bytes(&mut bytes);
         prop_assert_eq!(&bytes, &wide().to_le_bytes()[..7]);

@@ -8,7 +8,7 @@ use seqmill_core::automata::*;
 use seqmill_core::firmware::{Checksum, Table, TableParts};
 use seqmill_core::heapless::Vec;
 use seqmill_core::mask::{Clipping, Given, Mask, PhoneKind, runs};
-use seqmill_core::random::{Purpose, below_u64};
+use seqmill_core::random::{Purpose, below};
 use seqmill_core::sampling::{IndexMap, SampleSet, WeightTable};
 
 struct Uses<'a>(&'a Examples, &'a mut [u8], &'a mut [u8], &'a mut [i32], &'a mut [i32]);
@@ -23,7 +23,7 @@ impl Visitor for Uses<'_> {
         let (mut first, mut second) = any((Vec::<u16, 8>::new(), Vec::<u16, 8>::new()));
         examples.steps(task, any(0)).append(&mut first, &mut second)?;
         any(Checksum::NEW.with_example(examples.steps_in(any(Split::TEST), task, any(0))?));
-        any((first, second, examples.batch_length(any(0)), below_u64(&mut own, any(0))));
+        any((first, second, examples.batch_length(any(0)), below(&mut own, any(0))));
         label(task, wide_tokens, labels)
     }
 }
