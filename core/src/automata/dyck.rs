@@ -1,5 +1,4 @@
-use core::hint::select_unpredictable as select;
-
+use super::select::select;
 use super::{Automaton, MAX_IDS};
 use crate::Error;
 use crate::error::within;
@@ -72,7 +71,6 @@ impl Dyck {
     }
 }
 
-// Both sides of each choice are worked out, or the kernel would gather the fields lane by lane.
 impl Automaton for Dyck {
     type State = DyckState;
 

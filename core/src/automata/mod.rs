@@ -43,6 +43,7 @@ mod permutation;
 mod permutation_group;
 mod permutation_reset;
 mod quaternion;
+mod select;
 mod split;
 mod steps;
 mod symmetric;

@@ -1,5 +1,4 @@
-use core::hint::select_unpredictable as select;
-
+use super::select::select;
 use super::{Automaton, IGNORED, Law};
 use crate::Error;
 use crate::error::within;

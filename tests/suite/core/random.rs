@@ -4,7 +4,7 @@ use seqmill_core::automata::{Examples, Lengths};
 use seqmill_core::rand_core::Rng;
 use seqmill_core::random::{Address, Purpose};
 use seqmill_core::sampling::WeightTable;
-use seqmill_tests::check::automata::rows_agree;
+use seqmill_tests::check::automata::{SMALL_TABLES, rows_agree};
 use seqmill_tests::model::draws;
 use seqmill_tests::model::inverse::address_of;
 use seqmill_tests::model::stream::Stream;
@@ -20,7 +20,7 @@ fn rows_agree_from(state: [u32; 4], prob1: f64) {
     let (seed, index) = address_of(state, [0, 20, 0, 0]);
     assert_eq!(Stream::open(seed, index, [0, 20, 0, 0]).word(), Stream::seeded(state).word());
     let config = json!({"name": "parity", "prob1": prob1, "length": 20, "seed": seed});
-    rows_agree(&config, (index - 2..index + 3).into(), true);
+    rows_agree(&config, (index - 2..index + 3).into(), SMALL_TABLES);
 }
 
 #[test]

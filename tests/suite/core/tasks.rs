@@ -68,7 +68,7 @@ fn tomitas_languages_know_what_may_follow() {
 fn alphabets_on_either_side_of_a_change_in_the_draws_a_word_serves() {
     for n_actions in [4, 5, 16, 17, 255, 256, 257, 65_535, 65_536, 65_537, 1 << 17] {
         let config = json!({"name": "cyclic", "n": 3, "n_actions": n_actions, "length": 40, "seed": 1});
-        rows_agree(&config, (0..3).into(), false);
+        rows_agree(&config, (0..3).into(), 0);
     }
 }
 
