@@ -84,7 +84,7 @@ def dense(column: pa.ChunkedArray) -> NDArray[Any]:
     while pa.types.is_list(column.type):
         column = pc.list_flatten(column)
         shape.append(len(column) // int(np.prod(shape)))
-    return column.to_numpy().reshape(shape)
+    return np.reshape(column.to_numpy(), shape)
 
 
 def walk(tokens: NDArray[Any]) -> NDArray[np.int32]:
@@ -161,6 +161,7 @@ def mask_jobs(folder: Path) -> Iterator[Job]:
         "clip": "--length 900",
         "words": f"--mask-id 3072 --frame-ratio 1 --phones {phones} --alignments {alignments}",
     }
+    cases: list[tuple[str, tuple[int, ...], int, str]]
     cases = [("specaug", usual, 3072, format) for format in FORMATS]
     cases += [(operation, usual, 3072, "parquet") for operation in ("clip", "spans", "words")]
     cases += [("specaug", shape, 3072, f) for shape in [nested, (1_000_000, 3)] for f in ("jsonl", "parquet")]
@@ -239,7 +240,7 @@ def decode_jobs() -> Iterator[Job]:
 def measure(job: Job, folder: Path) -> Row:
     source, target = folder / f"in.{job.source}", folder / f"out.{job.target}"
     job.make(source)
-    arguments = [*job.arguments.split(), source]
+    arguments = [*job.arguments.split(), str(source)]
     peer = file_seconds(partial(job.peer, source), target, tries=2)
     if job.target:
         seconds = command_seconds(target, *arguments)
