@@ -92,17 +92,20 @@ impl Automaton for Dyck {
     #[inline(always)]
     fn step(&self, state: DyckState, token: u32) -> DyckState {
         let (stack, open) = (state.0 >> self.count_bits, u64::from(self.open(state)));
-        let pushed = (stack << self.bits | u64::from(token)) << self.count_bits | (open + 1);
-        let popped = stack >> self.bits << self.count_bits | open.wrapping_sub(1);
+        let pushed = || (stack << self.bits | u64::from(token)) << self.count_bits | (open + 1);
+        let popped = || stack >> self.bits << self.count_bits | open.wrapping_sub(1);
         DyckState(select(token < self.kinds, pushed, popped))
     }
 
     #[inline(always)]
     fn label(&self, state: DyckState) -> u32 {
-        let (open, closer) = (self.open(state), 1u32.wrapping_shl(self.closer(state)));
-        let openers = select(open == self.depth, 0, self.openers());
-        let mask = select(open == 0, self.mask_when_empty(), closer | openers);
-        select(self.label == DyckLabel::Depth, open, mask)
+        let (open, closer) = (self.open(state), || 1u32.wrapping_shl(self.closer(state)));
+        let within = || closer() | select(open == self.depth, || 0, || self.openers());
+        select(
+            self.label == DyckLabel::Depth,
+            || open,
+            || select(open == 0, || self.mask_when_empty(), within),
+        )
     }
 
     #[inline]
@@ -114,6 +117,6 @@ impl Automaton for Dyck {
     #[inline(always)]
     fn token(&self, state: DyckState, draw: u32) -> u32 {
         let closes = (self.open(state) == self.depth) | (self.open(state) > 0) & (draw >= self.kinds);
-        select(closes, self.closer(state), draw.min(draw.wrapping_sub(self.kinds)))
+        select(closes, || self.closer(state), || draw.min(draw.wrapping_sub(self.kinds)))
     }
 }

@@ -76,16 +76,16 @@ impl Automaton for ModularArithmetic {
         let (sum, term, after_number) = state.parts();
         // Below 2 for + and -, 2 for ×, and huge for a number.
         let operator = token.wrapping_sub(self.modulus);
-        let sign = select(operator == 0, 1, self.modulus - 1);
-        let product = self.times(term, select(operator == 2, 1, token));
-        let sum = self.wrap(sum + select(operator < 2, term, 0));
+        let product = || select(operator == 2, || term, || self.times(term, token));
+        let sign = || select(operator == 0, || 1, || self.modulus - 1);
+        let sum = select(operator < 2, || self.wrap(sum + term), || sum);
         Expression::new(sum, select(operator < 2, sign, product), !after_number)
     }
 
     #[inline(always)]
     fn label(&self, state: Expression) -> u32 {
         let (sum, term, after_number) = state.parts();
-        select(after_number, self.wrap(sum + term), IGNORED)
+        select(after_number, || self.wrap(sum + term), || IGNORED)
     }
 
     #[inline]
@@ -100,7 +100,7 @@ impl Automaton for ModularArithmetic {
 
     #[inline(always)]
     fn token(&self, state: Expression, draw: u32) -> u32 {
-        select(state.parts().2, self.modulus + draw % 3, draw / 3)
+        select(state.parts().2, || self.modulus + draw % 3, || draw / 3)
     }
 
     fn row_length(&self, length: u32) -> u32 {
