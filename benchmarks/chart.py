@@ -13,6 +13,15 @@ BARS = [
     ("Batches of S12, all tokens", "numba", "generating.options", "group group=S12 |", "Python, narrow"),
     ("S5 to Parquet", "numba + PyArrow", "generating.files", "100000 × 512 as parquet", "Speed"),
     ("S5 to JSON Lines", "numba + orjson", "generating.files", "100000 × 512 as jsonl", "Speed"),
+    ("Codec masks", "NumPy", "masking.arrays", "`spec_augment`, 256", "Speed"),
+    (
+        "A million weighted draws",
+        "torch.multinomial",
+        "sampling.draws",
+        "1,000,000 uniform weights, and as many draws | Python",
+        "Speed",
+    ),
+    ("Shuffling 1 GB in 128 MiB", "GNU shuf", "shuffling.lines", "10 M lines, window", "Speed"),
 ]
 
 

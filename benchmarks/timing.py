@@ -2,7 +2,7 @@
 
 import subprocess
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -83,10 +83,3 @@ def compared(job: str, through: str, seconds: float, peer: tuple[str, float], by
         "Speed": times(peer[1] / seconds),
         "Cost": times(seconds / bytes_seconds),
     }
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Prints Markdown, a row at a time as each is measured."""
-    print("", f"| {' | '.join(header)} |", "|---" * len(header) + "|", sep="\n")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)

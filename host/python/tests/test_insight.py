@@ -1,6 +1,8 @@
 import json
 from xml.etree import ElementTree
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import torch
 
@@ -30,3 +32,13 @@ def test_score_takes_padded_batches_ragged_lists_and_indices(tmp_path):
     assert ElementTree.parse(tmp_path / "a.svg").getroot().tag.endswith("svg")
     with pytest.raises(ValueError, match="200 rows of predictions for 3"):
         seqmill.score(task, predictions, indices=[1, 2, 3])
+
+
+@pytest.mark.parametrize("lists", [pa.list_, pa.large_list, lambda item: pa.list_(item, 5)])
+@pytest.mark.parametrize("dtype", ["uint8", "uint16"])
+def test_an_unsigned_ignored_label_is_understood_in_every_kind_of_list(run_command, tmp_path, lists, dtype):
+    batch = seqmill.Task("modular_arithmetic", length=5, seed=0).batch(3, dtype=dtype)
+    kind = lists(pa.type_for_alias(dtype))
+    columns = {name: pa.array(batch[name].tolist(), kind) for name in ["input_ids", "label_ids"]}
+    pq.write_table(pa.table(columns), tmp_path / "a.parquet")
+    assert "all 3 rows" in run_command("label", "modular_arithmetic", "--check", "a.parquet").stderr
