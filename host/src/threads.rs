@@ -11,9 +11,9 @@ use crate::Result;
 use crate::error::bail;
 
 /// The most threads that a job may ask for.
-pub const MAX_THREADS: usize = 1024;
+const MAX_THREADS: usize = 1024;
 
-/// The number of threads to use: the one asked for, or one for each core.
+/// The number of threads to use: the one asked for, which is at most 1,024, or one for each core.
 pub fn count(wanted: Option<usize>) -> Result<usize> {
     // Asking reads several files, which takes as long as a small job. A lock could be forked while held.
     static CORES: AtomicUsize = AtomicUsize::new(0);
@@ -30,7 +30,7 @@ pub fn count(wanted: Option<usize>) -> Result<usize> {
 /// Makes parts `0..parts` on `threads` threads and hands them to `take` in order, on this thread.
 ///
 /// Each thread refills two buffers in turn, which bounds the memory. The first error stops the work.
-pub fn in_order<Buffer: Default + Send>(
+pub(crate) fn in_order<Buffer: Default + Send>(
     threads: usize,
     parts: u64,
     make: impl Fn(u64, &mut Buffer) -> Result<()> + Sync,
