@@ -10,6 +10,8 @@ fn text(pieces: &'static [&str], most: usize) -> impl Strategy<Value = String> {
 
 const CELL: &[&str] = &["a", "é", "1", "-", "=", "'", "\"", "\"", ",", ";", "\t", " ", "\n", "\r", "[", "]"];
 
+const NAME: &[&str] = &["a", "=", " ", "\u{A0}", "\x0B", "\"", ",", "\t", "\n", "\n"];
+
 proptest! {
     #![proptest_config(seeded(400))]
 
@@ -41,6 +43,24 @@ proptest! {
         for (column, name) in ["a", "b"].into_iter().enumerate() {
             prop_assert_eq!(rows.text(name).unwrap(), cells.iter().map(|row| &*row[column]).collect::<Vec<_>>());
         }
+    }
+
+    #[test]
+    fn any_name_survives_csv_or_is_refused(names in vec(text(NAME, 3), 0..3)) {
+        let row = serde_json::Value::from_iter(names.into_iter().map(|name| (name, "x")));
+        let lines = format!("{row}\n{row}\n");
+        match convert("a.jsonl", &lines, "b.csv") {
+            Ok(csv) => {
+                prop_assert!(!csv.starts_with(b"=") && !csv.starts_with(b"\"="), "a formula in {lines}");
+                prop_assert_eq!(convert("b.csv", csv, "c.jsonl").unwrap(), lines.as_bytes());
+            }
+            Err(error) => prop_assert!(error.to_string().contains("has a name"), "{error}"),
+        }
+    }
+
+    #[test]
+    fn no_row_is_lost_under_any_header(file in text(NAME, 8), name in select(&["a.csv", "a.tsv"])) {
+        check::any_file(name, file.as_bytes());
     }
 
     #[test]

@@ -56,6 +56,9 @@ impl CsvReader {
         self.names = cells.map(|name| text(name.trim()).into_owned()).collect();
         // Spreadsheets pad every row to the widest.
         while self.names.pop_if(|name| name.is_empty()).is_some() {}
+        if self.names.is_empty() {
+            bail!("the header names no column");
+        }
         Ok(())
     }
 
@@ -184,13 +187,23 @@ fn is_formula(text: &str) -> bool {
         && !text.bytes().all(|byte| byte.is_ascii_digit() || b"+-., eE".contains(&byte))
 }
 
-/// Appends a cell of text, behind an apostrophe if a spreadsheet would take it for a formula.
+/// `text`, behind an apostrophe if a spreadsheet would take it for a formula.
+fn guarded(text: &str) -> Cow<'_, str> {
+    if is_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// Appends a cell of text.
 pub(super) fn print_text(text: &str, separator: u8, out: &mut Vec<u8>) -> Result<()> {
-    if is_formula(text) {
-        print_cell(&format!("'{text}"), separator, out)
-    } else {
-        print_cell(text, separator, out)
+    print_cell(&guarded(text), separator, out)
+}
+
+/// Appends the name of a column. In quotes, no reader trims it or takes part of it for the separator.
+pub(super) fn print_name(name: &str, separator: u8, out: &mut Vec<u8>) -> Result<()> {
+    if (name.contains([';', '|', '\t', ',']) || name.trim() != name) && !name.contains('\n') {
+        print_quoted(&guarded(name), out);
+        return Ok(());
     }
+    print_text(name, separator, out)
 }
 
 /// Appends a cell, in quotes if it needs them.
@@ -209,7 +222,7 @@ pub(super) fn print_cell(text: &str, separator: u8, out: &mut Vec<u8>) -> Result
     Ok(())
 }
 
-pub(super) fn print_quoted(text: &str, out: &mut Vec<u8>) {
+fn print_quoted(text: &str, out: &mut Vec<u8>) {
     out.push(b'"');
     out.extend_from_slice(text.replace('"', "\"\"").as_bytes());
     out.push(b'"');

@@ -89,17 +89,16 @@ impl Writer {
     }
 
     fn start(&mut self, rows: &Rows) -> Result<()> {
+        // A reader would take a nameless last column for padding, and then the first row for the header.
+        if self.format == Format::Csv && !rows.is_empty() && rows.names().last().is_none_or(str::is_empty) {
+            bail!("{}: CSV needs a last column that has a name; write JSON Lines", rows.place(0));
+        }
         let mut seen = foldhash::HashSet::default();
         let mut columns = Vec::new();
         for (column, name) in rows.names().enumerate() {
             if self.format == Format::Csv {
                 self.text.extend((column > 0).then_some(self.separator));
-                if name.contains([';', '|', '\t', ',']) && !name.contains('\n') {
-                    // In quotes, no reader takes it for the separator.
-                    csv::print_quoted(name, &mut self.text);
-                } else {
-                    csv::print_text(name, self.separator, &mut self.text)?;
-                }
+                csv::print_name(name, self.separator, &mut self.text)?;
             } else if !seen.insert(name) {
                 bail!("more than one column is called {}", excerpt(name));
             }
