@@ -42,7 +42,7 @@ def draw(tables: dict[str, str]) -> None:
         bars, [f"{ratio:g}×  {bar[1]}" for ratio, bar in zip(speeds, BARS, strict=True)], padding=4
     )
     axes.axvline(1, color="white", linewidth=1)
-    axes.set(xlim=(0, 1.3 * max(speeds)), xticks=[1], xticklabels=["1× (the peer)"])
+    axes.set(xlim=(0, 1.45 * max(speeds)), xticks=[1], xticklabels=["1× (the peer)"])
     axes.set_title("Speed as a multiple of the peer's", loc="left", fontweight="bold")
     axes.invert_yaxis()
     axes.tick_params(left=False)

@@ -30,6 +30,7 @@ pub mod firmware;
 pub mod formats;
 #[cfg(feature = "formats")]
 pub mod generate;
+mod huge_pages;
 pub mod insight;
 pub mod mask;
 mod output;

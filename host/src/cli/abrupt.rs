@@ -6,12 +6,14 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use crate::huge_pages;
 use crate::output::discard_drafts;
 
 /// Python loads the allocator with the library, whose callers must not be ended.
 static IS_COMMAND: AtomicBool = AtomicBool::new(false);
 
 /// The system's allocator, except that [`run`](super::run) fails with a message where Rust would abort.
+/// Like NumPy's, it asks for huge pages under large blocks.
 ///
 /// ```
 /// #[global_allocator]
@@ -47,6 +49,8 @@ unsafe impl GlobalAlloc for Allocator {
 fn checked(block: *mut u8, size: usize) -> *mut u8 {
     if block.is_null() && IS_COMMAND.load(Relaxed) {
         out_of_memory(size);
+    } else if !block.is_null() {
+        huge_pages::advise(block, size);
     }
     block
 }

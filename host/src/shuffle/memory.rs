@@ -23,20 +23,9 @@ pub fn reserve<T>(items: &mut Vec<T>, count: usize) -> Result<()> {
 }
 
 /// Small pages cost more in faults and address lookups than the whole shuffle.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
 pub fn prefer_huge_pages<T>(items: &mut [T]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let (start, bytes) = (items.as_mut_ptr().cast::<u8>(), size_of_val(items));
-    let skipped = start.align_offset(HUGE_PAGE);
-    if bytes.saturating_sub(skipped) >= HUGE_PAGE {
-        // SAFETY: the range lies in `items`, and the advice changes none of its bytes.
-        unsafe { nix::libc::madvise(start.add(skipped).cast(), bytes - skipped, nix::libc::MADV_HUGEPAGE) };
-    }
+    crate::huge_pages::advise(items.as_mut_ptr().cast(), size_of_val(items));
 }
-
-#[cfg(not(target_os = "linux"))]
-pub fn prefer_huge_pages<T>(_: &mut [T]) {}
 
 /// Asks for memory before it is needed.
 #[derive(Clone, Copy)]
