@@ -7,6 +7,7 @@ It needs torch and matplotlib, and about two minutes on a CPU.
 """
 
 import argparse
+import gc
 import os
 from pathlib import Path
 from typing import Any
@@ -120,6 +121,9 @@ def main() -> None:
             print(f"{name}: {score['token_accuracy']:.1%} at length {4 * options.length}")
         plot(scores, f"{options.task}, trained at length {options.length}", options.length, options.plot)
     if distributed.is_initialized():
+        # A rank can abort if it exits while Gloo's threads live, as they do until DDP is collected.
+        distributed.barrier()
+        gc.collect()
         distributed.destroy_process_group()
 
 
