@@ -29,10 +29,10 @@ impl Prompters {
                     *position = length.wrapping_sub(distance);
                 }
             }
-            Cues::Alternating(chance) => dispatch!(job.level, simd => {
+            Cues::Alternating(chance) => dispatch!(job.blocks.level, simd => {
                 self.positions = *(Streams::seed(Streams::load(simd, &self.seeds)).word().covered_by(chance) - 1);
             }),
-            Cues::Resets { .. } => dispatch!(job.level, simd => {
+            Cues::Resets { .. } => dispatch!(job.blocks.level, simd => {
                 self.seeds = Streams::seed(Streams::load(simd, &self.seeds)).save();
                 self.positions = [0; LANES];
             }),
@@ -45,15 +45,15 @@ impl Prompters {
             Cues::None => {}
             Cues::FromEnd { draw, .. } => self.replace(job, tile, draw),
             Cues::Alternating(_) if tile.lanes == 1 => self.alternate::<1>(job, tile),
-            Cues::Alternating(_) => dispatch!(job.level, _ => self.alternate::<LANES>(job, tile)),
+            Cues::Alternating(_) => dispatch!(job.blocks.level, _ => self.alternate::<LANES>(job, tile)),
             Cues::Resets { first, count } => {
-                dispatch!(job.level, simd => self.reset(simd, job, tile, first, count))
+                dispatch!(job.blocks.level, simd => self.reset(simd, job, tile, first, count))
             }
         }
     }
 
     fn replace(&self, job: &Job, tile: &mut Tile, draw: u32) {
-        let (start, lanes, stride) = (tile.position, tile.lanes, job.stride);
+        let (start, lanes, stride) = (tile.position, tile.lanes, job.blocks.stride);
         let bits = if stride == 1 { 32 } else { job.law.outcomes().trailing_zeros() };
         let digit = ((1u64 << bits) - 1) as u32;
         for (lane, position) in self.positions.iter().enumerate().take(lanes) {
@@ -69,9 +69,10 @@ impl Prompters {
     #[inline(always)]
     fn alternate<const L: usize>(&self, job: &Job, tile: &mut Tile) {
         let outcomes = job.law.outcomes();
-        let code_from =
-            |first: u32| (first..first + job.stride).fold(0, |code, position| code * outcomes + position % 2);
-        let patterns = [code_from(0), code_from(job.stride)];
+        let code_from = |first: u32| {
+            (first..first + job.blocks.stride).fold(0, |code, position| code * outcomes + position % 2)
+        };
+        let patterns = [code_from(0), code_from(job.blocks.stride)];
         for (place, codes) in tile.codes().as_chunks_mut::<L>().0.iter_mut().enumerate() {
             // A position is all zeros in a lane that alternates, and all ones in the others.
             for (code, keep) in codes.iter_mut().zip(self.positions) {

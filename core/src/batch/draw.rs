@@ -13,7 +13,7 @@ use crate::random::{NARROW, Purpose, Stream};
 
 /// Draws the codes of one block of rows, a tile at a time.
 pub(super) struct Drawer<'a> {
-    job: &'a Job<'a>,
+    pub job: &'a Job<'a>,
     single: Stream,
     lanes: States,
     prompters: Prompters,
@@ -36,12 +36,12 @@ impl<'a> Drawer<'a> {
         if lanes == 1 {
             drawn[0] = self.open_single(picks[0]);
         } else {
-            dispatch!(job.level, simd => self.open_lanes(simd, picks, &mut drawn));
+            dispatch!(job.blocks.level, simd => self.open_lanes(simd, picks, &mut drawn));
         }
-        if job.is_ragged() {
+        if job.blocks.is_ragged {
             lengths.iter_mut().zip(drawn).for_each(|(length, drawn)| *length = (job.row_length)(drawn));
         } else {
-            lengths.fill(job.width);
+            lengths.fill(job.blocks.width);
         }
         self.prompters.open(job, lengths);
     }
@@ -58,7 +58,7 @@ impl<'a> Drawer<'a> {
     #[inline(always)]
     fn open_lanes<S: Simd>(&mut self, simd: S, picks: &[Pick; LANES], lengths: &mut Lanes) {
         let (examples, range) = (self.job.examples, self.job.examples.lengths);
-        if self.job.is_ragged() {
+        if self.job.blocks.is_ragged {
             let mut streams = Streams::open(simd, examples, Purpose::Length, picks);
             *lengths = *(streams.below(range.max() - range.min() + 1) + range.min());
         }
@@ -79,7 +79,7 @@ impl<'a> Drawer<'a> {
             deal(job, &mut stream, 0, tile.codes(), |slot, code| *slot = code);
             self.single = stream;
         } else {
-            dispatch!(job.level, simd => {
+            dispatch!(job.blocks.level, simd => {
                 let mut streams = Streams::load(simd, &self.lanes);
                 let slots = tile.codes().as_chunks_mut().0;
                 deal(job, &mut streams, u32x16::splat(simd, 0), slots, |slot, code| *slot = *code);
@@ -98,7 +98,7 @@ fn deal<W: Word, Slot>(
     slots: &mut [Slot],
     store: impl Fn(&mut Slot, W),
 ) {
-    let (outcomes, stride) = (job.law.outcomes(), job.stride);
+    let (outcomes, stride) = (job.law.outcomes(), job.blocks.stride);
     // Each law gets a loop of its own, with no choice left inside it.
     macro_rules! one_by_one {
         ($law:expr) => {{

@@ -14,18 +14,20 @@
 mod cues;
 mod draw;
 mod emit;
+mod guided;
 mod lanes;
 mod product;
 mod table;
 mod walk;
 
 pub use fearless_simd::Level;
+pub use guided::Guided;
 pub use product::multiply;
 pub use table::{Run, Runs, Table};
 
 use self::draw::Drawer;
 use self::product::ProductWalker;
-use self::walk::{Stepper, TableWalker, Walker};
+use self::walk::{Stepper, TableWalker, Walked, Walker};
 use crate::Error;
 use crate::automata::{Automaton, Cues, Element, Examples, Law, check_fit};
 
@@ -140,44 +142,69 @@ pub fn fill<A: Automaton, T: Element>(
     rows: Rows<T>,
 ) -> Result<(), Error> {
     check_fit::<T>(automaton)?;
+    let width = automaton.row_length(examples.lengths.max());
     let job = Job {
-        level,
+        blocks: Blocks::new(level, examples, width, table.map_or(1, Table::stride)),
         examples,
         law: automaton.law(),
         cues: automaton.cues(),
-        stride: table.map_or(1, Table::stride),
-        width: automaton.row_length(examples.lengths.max()),
         row_length: &|length| automaton.row_length(length),
     };
+    let run = |walker: &mut dyn Walker| job.blocks.fill(&mut (Drawer::new(&job), walker), pick, rows);
     match table {
-        None => job.run(&mut Stepper::new(automaton, None), pick, rows),
-        Some(Table::Tokens(tokens)) => job.run(&mut Stepper::new(automaton, Some(tokens)), pick, rows),
-        Some(Table::Product { factors, tables }) => {
-            job.run(&mut ProductWalker::new(factors, tables)?, pick, rows)
-        }
-        Some(&table) => job.run(&mut TableWalker::new(table), pick, rows),
+        None => run(&mut Stepper::new(automaton, None)),
+        Some(Table::Tokens(tokens)) => run(&mut Stepper::new(automaton, Some(tokens))),
+        Some(Table::Product { factors, tables }) => run(&mut ProductWalker::new(factors, tables)?),
+        Some(&table) => run(&mut TableWalker::new(table)),
     }
 }
 
-/// What the stages need to know of a task. It is not generic, so all tasks share one kernel.
+/// What drawing needs to know of a task. It is not generic, so all tasks share one kernel.
 struct Job<'a> {
-    level: Level,
+    blocks: Blocks,
     examples: &'a Examples,
     law: Law<'a>,
     cues: Cues,
-    stride: u32,
-    width: u32,
     row_length: &'a dyn Fn(u32) -> u32,
 }
 
-impl Job<'_> {
-    fn is_ragged(&self) -> bool {
-        self.examples.lengths.min() < self.examples.lengths.max()
+/// The first two stages.
+trait Source {
+    /// Starts a block of rows in this many lanes, and writes the length of each.
+    fn open(&mut self, picks: &[Pick; LANES], lanes: usize, lengths: &mut [u32]);
+    /// Fills the block's next tile.
+    fn next(&mut self, tile: &mut Tile) -> Walked<'_>;
+}
+
+impl Source for (Drawer<'_>, &mut dyn Walker) {
+    fn open(&mut self, picks: &[Pick; LANES], lanes: usize, lengths: &mut [u32]) {
+        self.0.open(picks, lanes, lengths);
+        self.1.restart();
     }
 
-    fn run<T: Element>(
+    fn next(&mut self, tile: &mut Tile) -> Walked<'_> {
+        self.0.draw(tile);
+        self.1.walk(self.0.job.blocks.level, tile)
+    }
+}
+
+/// Cuts a batch into blocks of rows, and those into tiles.
+struct Blocks {
+    level: Level,
+    width: u32,
+    /// The positions in a code.
+    stride: u32,
+    is_ragged: bool,
+}
+
+impl Blocks {
+    fn new(level: Level, examples: &Examples, width: u32, stride: u32) -> Self {
+        Self { level, width, stride, is_ragged: examples.lengths.min() < examples.lengths.max() }
+    }
+
+    fn fill<T: Element>(
         &self,
-        walker: &mut dyn Walker,
+        source: &mut dyn Source,
         pick: &dyn Fn(usize, &mut [Pick]),
         rows: Rows<T>,
     ) -> Result<(), Error> {
@@ -189,47 +216,33 @@ impl Job<'_> {
         }
 
         let mut tile = Tile::EMPTY;
-        let (mut drawer, mut picks) = (Drawer::new(self), [Pick::default(); LANES]);
-        let mut first = 0;
+        let (mut picks, mut first) = ([Pick::default(); LANES], 0);
         while let Some(left @ [_, ..]) = lengths.get_mut(first..) {
             tile.lanes = if left.len() < FEW_ROWS { 1 } else { LANES };
             let (count, start) = (left.len().min(tile.lanes), first * pitch);
             let (tokens, labels, lengths) =
                 (&mut tokens[start..needed], &mut labels[start..needed], &mut left[..count]);
             pick(first, &mut picks[..count]);
-            drawer.open(&picks, tile.lanes, lengths);
-            self.fill_block(
-                &mut drawer,
-                walker,
-                &mut tile,
-                &mut Rows { tokens, labels, lengths, pitch, pad },
-            );
+            source.open(&picks, tile.lanes, lengths);
+            self.fill_block(source, &mut tile, &mut Rows { tokens, labels, lengths, pitch, pad });
             first += count;
         }
         Ok(())
     }
 
-    fn fill_block<T: Element>(
-        &self,
-        drawer: &mut Drawer,
-        walker: &mut dyn Walker,
-        tile: &mut Tile,
-        block: &mut Rows<T>,
-    ) {
+    fn fill_block<T: Element>(&self, source: &mut dyn Source, tile: &mut Tile, block: &mut Rows<T>) {
         let least = if self.width <= emit::SHORT { self.width } else { 0 };
         let longest = block.lengths.iter().fold(least, |longest, &length| longest.max(length));
         let capacity = if tile.lanes == 1 { TILE } else { TILE / LANES };
         let mut places = ((longest + self.stride - 1) >> self.stride.trailing_zeros()) as usize;
-        walker.restart();
         tile.position = 0;
         while places > 0 {
             tile.places = places.min(capacity);
-            drawer.draw(tile);
-            emit::emit(self.level, walker.walk(self.level, tile), tile, block, least);
+            emit::emit(self.level, source.next(tile), tile, block, least);
             places -= tile.places;
             tile.position += tile.places as u32 * self.stride;
         }
-        if self.is_ragged() {
+        if self.is_ragged {
             emit::pad(self.level, block, self.width);
         }
     }

@@ -1,5 +1,6 @@
 //! The automaton tasks, in the core, the kernel and the command.
 
+mod accepted;
 mod equivalence;
 mod generate;
 mod insight;

@@ -71,7 +71,7 @@ impl Acceptor {
             states.map(|state| labels[state]).collect::<Vec<_>>(),
         )?);
         Ok(match accepted {
-            Some(share) => Arc::new(Accepted::new(machine, self, labels, Chance::new(share)?)),
+            Some(share) => Arc::new(Accepted::new(machine, self, &labels, Chance::new(share)?)),
             None => machine,
         })
     }
