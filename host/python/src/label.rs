@@ -90,27 +90,28 @@ fn score<'py>(
         true => Ok(()),
         false => Err(invalid(format!("there are {count} rows of predictions for {examples} examples"))),
     };
-    let rows = predictions.rows(None)?.enumerate();
-    let mut after = |row, length, added: seqmill::Result<()>| {
-        added.map_err(|error| at_row(error, row, count)).and_then(|()| pace.advance(length))
-    };
     match (input_ids, indices) {
         (Some(input_ids), None) => {
             let tokens = Sequences::of("input_ids", input_ids)?;
             check(tokens.count())?;
-            let mut rows = rows.zip(tokens.rows(lengths)?);
+            let (mut tokens, mut rows) = (tokens.rows(lengths)?, predictions.rows(None)?);
             py.detach(|| {
-                rows.try_for_each(|((row, predicted), tokens)| {
-                    after(row, tokens.len(), scorer.add(tokens, predicted))
+                (0..count).step_by(BLOCK_ROWS).try_for_each(|first| {
+                    let mut work = 0;
+                    let block = tokens.by_ref().take(BLOCK_ROWS).inspect(|tokens| work += tokens.len());
+                    let added = scorer.add_rows(block.zip(&mut rows));
+                    added.map_err(|(row, error)| at_row(error, first + row, count))?;
+                    pace.advance(work)
                 })
             })?;
         }
         (None, Some(indices)) => {
             check(indices.len())?;
-            let mut rows = rows.zip(indices);
+            let rows = predictions.rows(None)?;
             py.detach(|| {
-                rows.try_for_each(|((row, predicted), index)| {
-                    after(row, predicted.len(), scorer.add_indexed(index.0, predicted))
+                rows.zip(indices).enumerate().try_for_each(|(row, (predicted, index))| {
+                    scorer.add_indexed(index.0, predicted).map_err(|error| at_row(error, row, count))?;
+                    pace.advance(predicted.len())
                 })
             })?;
         }

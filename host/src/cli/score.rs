@@ -47,27 +47,30 @@ impl Args {
 
     fn add(&self, scorer: &mut Scorer, rows: &Rows) -> Result<()> {
         let (predictions, tokens) = (rows.integer_lists("predictions")?, columns(rows).0);
-        let each_row = |add: &mut dyn FnMut(usize) -> Result<()>| {
-            (0..rows.len()).try_for_each(|row| add(row).map_err(|error| error.at(rows.place(row))))
-        };
         if rows.has(tokens) || !rows.has("index") {
             let (tokens, lengths) = (rows.integer_lists(tokens)?, lengths(rows)?);
-            return each_row(&mut |row| {
-                let tokens = tokens.row(row);
-                let length = lengths.as_ref().map_or(tokens.len() as i64, |lengths| lengths[row]);
-                match usize::try_from(length).ok().and_then(|length| tokens.get(..length)) {
-                    Some(tokens) => scorer.add(tokens, predictions.row(row)),
-                    None => bail!("the length is {length}, but there are {} tokens", tokens.len()),
-                }
-            });
+            let mut tokens: Vec<_> = tokens.iter().collect();
+            for (row, (tokens, length)) in tokens.iter_mut().zip(lengths.unwrap_or_default()).enumerate() {
+                let Some(cut) = usize::try_from(length).ok().and_then(|length| tokens.get(..length)) else {
+                    bail!(
+                        "{}: the length is {length}, but there are {} tokens",
+                        rows.place(row),
+                        tokens.len()
+                    );
+                };
+                *tokens = cut;
+            }
+            let added = scorer.add_rows(tokens.into_iter().zip(predictions.iter()));
+            return added.map_err(|(row, error)| error.at(rows.place(row)));
         }
         if self.series.seed.is_none() {
             bail!("rows that give an index need the --seed that made the examples");
         }
-        let indices = rows.text("index")?;
-        each_row(&mut |row| match indices[row].trim().parse() {
-            Ok(index) => scorer.add_indexed(index, predictions.row(row)),
-            Err(_) => bail!("{:.40} is not an index", indices[row]),
+        rows.text("index")?.iter().enumerate().try_for_each(|(row, text)| {
+            let Ok(index) = text.trim().parse() else {
+                bail!("{}: {text:.40} is not an index", rows.place(row))
+            };
+            scorer.add_indexed(index, predictions.row(row)).map_err(|error| error.at(rows.place(row)))
         })
     }
 }

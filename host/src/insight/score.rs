@@ -10,12 +10,14 @@ use serde::Serialize;
 use super::baseline::Baseline;
 use super::{mean, percent, ratio, span, table_ranges};
 use crate::error::bail;
-use crate::tasks::Batch;
-use crate::{Result, Task};
+use crate::tasks::{Batch, Labelled};
+use crate::{Error, Result, Task};
 
 const IGNORED: i64 = -100;
+/// Enough rows to label side by side, and few enough for their labels to stay in the cache.
+const BLOCK_ROWS: usize = 16;
 
-/// Takes predictions a row at a time.
+/// Takes predictions as they come.
 ///
 /// ```
 /// use seqmill::{Task, insight::Scorer, json};
@@ -28,11 +30,16 @@ const IGNORED: i64 = -100;
 /// ```
 pub struct Scorer {
     task: Task,
+    counts: Counts,
+    examples: Batch<i64>,
+}
+
+#[derive(Default)]
+struct Counts {
     /// For each position, how many labels there were, and how many were predicted rightly.
     labels_at: Vec<u64>,
     right_at: Vec<u64>,
     lengths: BTreeMap<usize, Tally>,
-    example: Batch<i64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -87,60 +94,65 @@ pub struct ByLength {
 impl Scorer {
     /// A scorer that has seen no rows.
     pub fn new(task: &Task) -> Self {
-        Self {
-            task: task.clone(),
-            labels_at: Vec::new(),
-            right_at: Vec::new(),
-            lengths: BTreeMap::new(),
-            example: Batch::default(),
-        }
+        Self { task: task.clone(), counts: Counts::default(), examples: Batch::default() }
     }
 
     /// Scores the predictions for these tokens. Predictions past the last token are padding.
     ///
     /// So are negative tokens at the end, and there also zeros whose predictions are -100.
     pub fn add(&mut self, tokens: &[i64], predictions: &[i64]) -> Result<()> {
-        let is_padding =
-            |at: usize| tokens[at] < 0 || tokens[at] == 0 && predictions.get(at) == Some(&IGNORED);
-        let length = (0..tokens.len()).rfind(|&at| !is_padding(at)).map_or(0, |last| last + 1);
-        self.example.labels.resize(length, 0);
-        self.task.label(&tokens[..length], &mut self.example.labels)?;
-        self.count(length, predictions)
+        self.add_rows([(tokens, predictions)]).map_err(|(_, error)| error)
+    }
+
+    /// Scores many rows of tokens and predictions, faster than one by one. An error comes with the number
+    /// of its row, and may leave the rows just before it uncounted.
+    pub fn add_rows<'a>(
+        &mut self,
+        rows: impl IntoIterator<Item = (&'a [i64], &'a [i64])>,
+    ) -> Result<(), (usize, Error)> {
+        let (mut rows, mut block, mut first) = (rows.into_iter(), [Default::default(); BLOCK_ROWS], 0);
+        loop {
+            let filled = block.iter_mut().zip(&mut rows).map(|(slot, row)| *slot = without_padding(row));
+            let count = filled.count();
+            self.add_block(&block[..count]).map_err(|(row, error)| (first + row, error))?;
+            if count < BLOCK_ROWS {
+                return Ok(());
+            }
+            first += count;
+        }
+    }
+
+    fn add_block(&mut self, rows: &[(&[i64], &[i64])]) -> Result<(), (usize, Error)> {
+        let room = &mut self.examples.labels;
+        room.resize(room.len().max(rows.iter().map(|(tokens, _)| tokens.len()).sum()), 0);
+        let (mut room, mut labelled) = (&mut room[..], <[Labelled; BLOCK_ROWS]>::default());
+        for (slot, &(tokens, _)) in labelled.iter_mut().zip(rows) {
+            *slot = (tokens, room.split_off_mut(..tokens.len()).expect("each token has room"));
+        }
+        self.task.label_rows(&mut labelled[..rows.len()])?;
+        dispatch!(self.task.level, _ => {
+            for (row, ((_, truth), (_, predictions))) in labelled.iter().zip(rows).enumerate() {
+                self.counts.add(truth, predictions).map_err(|error| (row, error))?;
+            }
+            Ok(())
+        })
     }
 
     /// Scores the predictions for the task's example `index`.
     pub fn add_indexed(&mut self, index: u64, predictions: &[i64]) -> Result<()> {
-        self.task.refill(&mut self.example, index..index.saturating_add(1), 1)?;
-        self.count(self.example.lengths.first().map_or(0, |&length| length as usize), predictions)
-    }
-
-    fn count(&mut self, length: usize, predictions: &[i64]) -> Result<()> {
-        if predictions.len() < length {
-            bail!("there are {} predictions for {length} tokens", predictions.len());
-        }
-        if self.labels_at.len() < length {
-            self.labels_at.resize(length, 0);
-            self.right_at.resize(length, 0);
-        }
-        let (truth, predictions) = (&self.example.labels[..length], &predictions[..length]);
-        let (labels, right) = dispatch!(self.task.level, _ => compare(truth, predictions, &mut self.labels_at, &mut self.right_at));
-        if let Some(last) = truth.iter().rposition(|&label| label != IGNORED) {
-            let (right_last, right_rows) =
-                ((truth[last] == predictions[last]).into(), (right == labels).into());
-            let tally = self.lengths.entry(length).or_default();
-            *tally = tally.plus(&Tally { rows: 1, labels, right_labels: right, right_last, right_rows });
-        }
-        Ok(())
+        self.task.refill(&mut self.examples, index..index.saturating_add(1), 1)?;
+        let truth = self.examples.rows().next().unwrap_or_default().1;
+        dispatch!(self.task.level, _ => self.counts.add(truth, predictions))
     }
 
     /// The score of the rows so far.
     pub fn finish(&self) -> Result<Score> {
-        let total = self.lengths.values().fold(Tally::default(), Tally::plus);
+        let total = self.counts.lengths.values().fold(Tally::default(), Tally::plus);
         if total.rows == 0 {
             bail!("there are no labels to score");
         }
         let mut baselines = self.baseline()?.map(|baseline| baseline.by_position()).unwrap_or_default();
-        baselines.resize(self.labels_at.len(), None);
+        baselines.resize(self.counts.labels_at.len(), None);
         // The expected number of right guesses, and of labels, in a row of each length.
         let sums: Vec<_> = baselines
             .iter()
@@ -150,12 +162,13 @@ impl Scorer {
             })
             .collect();
         let by_length = self
+            .counts
             .lengths
             .iter()
             .map(|(&length, tally)| tally.shares(length, ratio(sums[length - 1].0, sums[length - 1].1)));
         let ByLength { rows, tokens, token_accuracy, last_token_accuracy, sequence_accuracy, .. } =
             total.shares(0, None);
-        let labels_at = self.labels_at.iter().map(|&labels| labels as f64);
+        let labels_at = self.counts.labels_at.iter().map(|&labels| labels as f64);
         Ok(Score {
             rows,
             tokens,
@@ -164,12 +177,13 @@ impl Scorer {
             sequence_accuracy,
             baseline: mean(baselines.iter().copied().zip(labels_at.clone())),
             by_position: self
+                .counts
                 .right_at
                 .iter()
                 .zip(labels_at)
                 .map(|(&right, labels)| ratio(right as f64, labels))
                 .collect(),
-            tokens_by_position: self.labels_at.clone(),
+            tokens_by_position: self.counts.labels_at.clone(),
             by_length: by_length.collect(),
             baseline_by_position: baselines,
         })
@@ -182,25 +196,47 @@ impl Scorer {
             let near = tokens.saturating_sub(1).max(1)..=tokens + 1;
             near.into_iter().find(|&length| self.task.machine.row_length(length) >= tokens).unwrap_or(tokens)
         };
-        let lengths =
-            Lengths::between(nominal(self.lengths.keys().next()), nominal(self.lengths.keys().next_back()))?;
+        let lengths = Lengths::between(
+            nominal(self.counts.lengths.keys().next()),
+            nominal(self.counts.lengths.keys().next_back()),
+        )?;
         self.task.for_sampling(lengths).map_or(Ok(None), |task| Baseline::of(&task))
     }
 }
 
-/// Adds a row to the counts by position, and returns how many labels it has, and how many are right.
-#[inline(always)]
-fn compare(truth: &[i64], predictions: &[i64], labels_at: &mut [u64], right_at: &mut [u64]) -> (u64, u64) {
-    let mut sums = (0, 0);
-    for ((&label, &prediction), counts) in
-        truth.iter().zip(predictions).zip(labels_at.iter_mut().zip(right_at))
-    {
-        let counted = u64::from(label != IGNORED);
-        let right = counted & u64::from(label == prediction);
-        (*counts.0, *counts.1) = (*counts.0 + counted, *counts.1 + right);
-        sums = (sums.0 + counted, sums.1 + right);
+fn without_padding<'a>((tokens, predictions): (&'a [i64], &'a [i64])) -> (&'a [i64], &'a [i64]) {
+    let is_padding = |at: usize| tokens[at] < 0 || tokens[at] == 0 && predictions.get(at) == Some(&IGNORED);
+    let length = (0..tokens.len()).rfind(|&at| !is_padding(at)).map_or(0, |last| last + 1);
+    (&tokens[..length], predictions)
+}
+
+impl Counts {
+    #[inline(always)]
+    fn add(&mut self, truth: &[i64], predictions: &[i64]) -> Result<()> {
+        let length = truth.len();
+        if predictions.len() < length {
+            bail!("there are {} predictions for {length} tokens", predictions.len());
+        }
+        if self.labels_at.len() < length {
+            self.labels_at.resize(length, 0);
+            self.right_at.resize(length, 0);
+        }
+        let (mut labels, mut right_labels) = (0, 0);
+        let counts = self.labels_at.iter_mut().zip(&mut self.right_at);
+        for ((&label, &prediction), (labels_at, right_at)) in truth.iter().zip(predictions).zip(counts) {
+            let counted = u64::from(label != IGNORED);
+            let right = counted & u64::from(label == prediction);
+            (*labels_at, *right_at) = (*labels_at + counted, *right_at + right);
+            (labels, right_labels) = (labels + counted, right_labels + right);
+        }
+        if let Some(last) = truth.iter().rposition(|&label| label != IGNORED) {
+            let (right_last, right_rows) =
+                ((truth[last] == predictions[last]).into(), (right_labels == labels).into());
+            let tally = self.lengths.entry(length).or_default();
+            *tally = tally.plus(&Tally { rows: 1, labels, right_labels, right_last, right_rows });
+        }
+        Ok(())
     }
-    sums
 }
 
 impl Tally {

@@ -177,19 +177,27 @@ proptest! {
     }
 
     #[test]
-    fn a_score_is_the_share_of_right_predictions(rows in prop::collection::vec(prop::collection::vec(any::<(bool, bool)>(), 1..6), 1..9)) {
+    fn a_score_is_the_share_of_right_predictions(rows in prop::collection::vec(prop::collection::vec(any::<(bool, bool)>(), 1..6), 1..40)) {
         let task = task(json!({"name": "parity"}));
         let mut scorer = Scorer::new(&task);
-        for row in &rows {
+        let mut given = Vec::from_iter(rows.iter().map(|row| {
             let tokens: Vec<i64> = row.iter().map(|step| step.0.into()).collect();
             let predict = |at: usize| (tokens[..=at].iter().sum::<i64>() + i64::from(!row[at].1)) % 2;
-            scorer.add(&tokens, &(0..row.len()).map(predict).collect::<Vec<_>>()).unwrap();
-        }
+            (Vec::from_iter((0..row.len()).map(predict)), tokens)
+        }));
+        scorer.add(&given[0].1, &given[0].0).unwrap();
+        scorer.add_rows(given[1..].iter().map(|(predictions, tokens)| (&tokens[..], &predictions[..]))).unwrap();
         let share = |right: Vec<bool>| right.iter().filter(|&&right| right).count() as f64 / right.len() as f64;
         let score = scorer.finish().unwrap();
         prop_assert_eq!(score.token_accuracy, share(rows.iter().flatten().map(|step| step.1).collect()));
         prop_assert_eq!(score.last_token_accuracy, share(rows.iter().map(|row| row[row.len() - 1].1).collect()));
         prop_assert_eq!(score.sequence_accuracy, share(rows.iter().map(|row| row.iter().all(|step| step.1)).collect()));
         prop_assert_eq!(score.baseline, Some(0.5));
+
+        for bad in [(vec![0], vec![2]), (vec![], vec![1])] {
+            given[rows.len() - 1] = bad;
+            let added = scorer.add_rows(given.iter().map(|(predictions, tokens)| (&tokens[..], &predictions[..])));
+            prop_assert_eq!(added.unwrap_err().0, rows.len() - 1);
+        }
     }
 }
