@@ -94,13 +94,17 @@ fn select(
     draws: &mut (impl Draws + ?Sized),
     mut visit: impl FnMut(u32, u32) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let (mut chosen, mut place) = (0, 0);
+    // Places are noted a few at a time, with no branch on a draw, which a processor could not foresee.
+    const FEW: u32 = 16;
+    let (mut found, mut chosen, mut place) = ([0; FEW as usize], 0, 0);
     while chosen < wanted {
-        if draws.between(0, places - place - 1)? < wanted - chosen {
-            visit(chosen, place)?;
-            chosen += 1;
+        let numbers = chosen..wanted.min(chosen.saturating_add(FEW));
+        while chosen < numbers.end {
+            found[(chosen % FEW) as usize] = place;
+            chosen += u32::from(draws.between(0, places - place - 1)? < wanted - chosen);
+            place += 1;
         }
-        place += 1;
+        numbers.zip(found).try_for_each(|(number, place)| visit(number, place))?;
     }
     Ok(())
 }
