@@ -70,33 +70,48 @@ impl<'a> WeightTable<'a> {
     /// Draws an index with two words of any generator, low word first.
     #[inline]
     pub fn draw(&self, rng: &mut (impl Rng + ?Sized)) -> u32 {
-        self.pick(u64::from(rng.next_u32()) | u64::from(rng.next_u32()) << 32)
+        self.pick(self.locate([rng.next_u32(), rng.next_u32()]))
     }
 
     /// Draw `index` of an epoch, as every interface draws it.
     #[inline]
     pub fn at(&self, seed: u64, epoch: u32, index: u64) -> u32 {
-        self.pick(addressed(seed, epoch, index))
+        self.pick(self.locate(addressed(seed, epoch, [index as u32, (index >> 32) as u32])))
     }
 
     /// Fills `out` with draws `start`, `start + step` and so on, several times faster than one by one.
     #[inline(always)]
     pub fn fill<T: From<u32>>(&self, seed: u64, epoch: u32, start: u64, step: u64, out: &mut [T]) {
-        // Apart, the first loop becomes vector code and the second overlaps its cache misses.
-        let (mut numbers, mut index) = ([0; 128], start);
-        for block in out.chunks_mut(numbers.len()) {
-            for number in numbers.iter_mut().take(block.len()) {
-                (*number, index) = (addressed(seed, epoch, index), index.wrapping_add(step));
+        // Apart, the hashing becomes vector code with 32-bit lanes, and the last loop overlaps its cache misses.
+        let (mut lows, mut highs, mut index) = ([0; 128], [0; 128], start);
+        for block in out.chunks_mut(lows.len()) {
+            let count = block.len().min(lows.len());
+            let (lows, highs) = (&mut lows[..count], &mut highs[..count]);
+            for (low, high) in lows.iter_mut().zip(&mut *highs) {
+                (*low, *high, index) = (index as u32, (index >> 32) as u32, index.wrapping_add(step));
             }
-            block.iter_mut().zip(&numbers).for_each(|(item, &number)| *item = self.pick(number).into());
+            for (low, high) in lows.iter_mut().zip(&mut *highs) {
+                [*low, *high] = addressed(seed, epoch, [*low, *high]);
+            }
+            for (low, high) in lows.iter_mut().zip(&mut *highs) {
+                [*low, *high] = self.locate([*low, *high]);
+            }
+            for (item, (&low, &high)) in block.iter_mut().zip(lows.iter().zip(&*highs)) {
+                *item = self.pick([low, high]).into();
+            }
         }
     }
 
-    /// The whole part of `number * slots / 2^64` is the slot, and the fraction a point within it.
+    /// The fraction of `number * slots / 2^64` is a point within a slot, and the whole part the slot.
     #[inline(always)]
-    fn pick(&self, number: u64) -> u32 {
-        let product = u128::from(number) * u128::from(self.slots.len() as u32);
-        let (own, point) = ((product >> 64) as u32, (product >> 32) as u32);
+    fn locate(&self, [low, high]: [u32; 2]) -> [u32; 2] {
+        let slots = u64::from(self.slots.len() as u32);
+        let product = u64::from(high) * slots + ((u64::from(low) * slots) >> 32);
+        [product as u32, (product >> 32) as u32]
+    }
+
+    #[inline(always)]
+    fn pick(&self, [point, own]: [u32; 2]) -> u32 {
         let slot = self.slots.get(own as usize).copied().unwrap_or(0);
         core::hint::select_unpredictable(point < slot as u32, own, (slot >> 32) as u32)
     }
@@ -105,17 +120,18 @@ impl<'a> WeightTable<'a> {
 /// The first two words of a draw's stream. Opening the stream itself is a call that cannot be inlined,
 /// which would keep a loop over draws from becoming vector code.
 #[inline(always)]
-fn addressed(seed: u64, epoch: u32, index: u64) -> u64 {
-    let address = Address { epoch, ..Address::new(Purpose::WeightedDraw, seed, index) };
-    let [x, y, z, w] = threefry(address.counter(), address.key());
+fn addressed(seed: u64, epoch: u32, [low, high]: [u32; 2]) -> [u32; 2] {
+    let shared = Address { epoch, ..Address::new(Purpose::WeightedDraw, seed, 0) };
+    let [_, _, seed_low, seed_high] = shared.counter();
+    let [x, y, z, w] = threefry([low, high, seed_low, seed_high], shared.key());
     // `rand_xorshift` replaces a state of zeros.
     let stand_in = if x | y | z | w == 0 { 0x0BAD_5EED } else { 0 };
     let step = |oldest: u32, newest: u32| {
         let spread = oldest ^ (oldest << 11);
         newest ^ (newest >> 19) ^ spread ^ (spread >> 8)
     };
-    let low = step(x | stand_in, w | stand_in);
-    u64::from(mix(low)) | u64::from(mix(step(y | stand_in, low))) << 32
+    let first = step(x | stand_in, w | stand_in);
+    [mix(first), mix(step(y | stand_in, first))]
 }
 
 /// The checked sum of the weights. Summing them in blocks keeps its error small.
