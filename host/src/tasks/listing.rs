@@ -116,33 +116,64 @@ impl Listing {
 /// One input. Its neighbours in the list differ only near the end, so little of it is worked out again.
 struct Path<'a, T> {
     listing: &'a Listing,
+    number: u32,
+    /// The edge at each position.
+    edges: Vec<usize>,
     tokens: Vec<T>,
     labels: Vec<T>,
-    /// The node after each prefix, the empty one included, and the inputs that share the prefix.
-    visited: Vec<(u32, Range<u64>)>,
 }
 
 impl<'a, T: Id> Path<'a, T> {
     fn new(listing: &'a Listing) -> Self {
         let ids = vec![T::default(); listing.width];
-        let mut visited = vec![(0, 0..0); listing.width + 1];
-        visited[0].1 = 0..listing.count;
-        Self { listing, tokens: ids.clone(), labels: ids, visited }
+        let mut path =
+            Self { listing, number: 0, edges: vec![0; ids.len()], tokens: ids.clone(), labels: ids };
+        path.descend(0, 0);
+        path
     }
 
+    #[inline(always)]
     fn go_to(&mut self, number: u32) {
-        let number = u64::from(number);
-        let shared = self.visited.iter().rposition(|(_, inputs)| inputs.contains(&number)).unwrap_or(0);
-        for position in shared..self.tokens.len() {
-            let (node, inputs) = self.visited[position].clone();
-            let range = &self.listing.nodes[node as usize];
-            let edges = &self.listing.edges[range.start as usize..range.end as usize];
-            let first_of = |edge: &Edge| inputs.start + u64::from(edge.before);
-            let next = edges.partition_point(|edge| first_of(edge) <= number);
-            let (edge, end) = (&edges[next - 1], edges.get(next).map_or(inputs.end, first_of));
-            self.visited[position + 1] = (edge.target, first_of(edge)..end);
-            (self.tokens[position], self.labels[position]) =
-                (T::from_token(edge.token), T::from_label(edge.label));
+        match number.checked_sub(self.number) {
+            Some(ahead) if ahead as usize <= self.edges.len() => (0..ahead).for_each(|_| self.advance()),
+            _ => self.seek(number),
         }
+        self.number = number;
+    }
+
+    /// Turns to the next input, as an odometer does.
+    #[inline(always)]
+    fn advance(&mut self) {
+        let has_sibling =
+            |&edge: &usize| self.listing.edges.get(edge + 1).is_some_and(|next| next.before > 0);
+        let position = self.edges.iter().rposition(has_sibling).expect("an input follows");
+        self.descend(position, self.edges[position] + 1);
+    }
+
+    /// Takes `edge` at `position`, and the first edge at each later one.
+    #[inline(always)]
+    fn descend(&mut self, position: usize, edge: usize) {
+        let first = self.take(position, edge);
+        (position + 1..self.edges.len())
+            .fold(first, |node, position| self.take(position, self.listing.nodes[node].start as usize));
+    }
+
+    fn seek(&mut self, mut number: u32) {
+        let (Listing { nodes, edges, .. }, mut node) = (self.listing, 0);
+        for position in 0..self.edges.len() {
+            let (first, end) = (nodes[node].start as usize, nodes[node].end as usize);
+            let edge = first + edges[first..end].partition_point(|edge| edge.before <= number) - 1;
+            number -= edges[edge].before;
+            node = self.take(position, edge);
+        }
+    }
+
+    /// Returns the node that the edge leads to.
+    #[inline(always)]
+    fn take(&mut self, position: usize, edge: usize) -> usize {
+        let Edge { token, label, target, .. } = self.listing.edges[edge];
+        (self.edges[position], self.tokens[position], self.labels[position]) =
+            (edge, T::from_token(token), T::from_label(label));
+        target as usize
     }
 }
