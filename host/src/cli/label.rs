@@ -31,7 +31,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let task = self.task.task(crate::json!({"seed": 0}))?;
-        let reader = self.source.open()?;
+        let reader = self.source.open(&["input_ids", "input"])?;
         if self.check {
             return check(&task, reader);
         }

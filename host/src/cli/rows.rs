@@ -20,7 +20,8 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn open(&self) -> Result<Reader> {
+    /// Opens the file at the header that has any of `columns`.
+    pub fn open(&self, columns: &[&str]) -> Result<Reader> {
         // The reader makes the Parquet library's panics errors, and the user should see only those.
         static QUIETEN: Once = Once::new();
         QUIETEN.call_once(|| {
@@ -31,7 +32,7 @@ impl Source {
                 }
             }));
         });
-        Reader::open(self.input.as_deref(), self.input_format)
+        Reader::open(self.input.as_deref(), self.input_format)?.skip_title(columns)
     }
 }
 

@@ -36,7 +36,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let mut scorer = Scorer::new(&self.task.task(self.series.config())?);
-        let reader = self.source.open()?;
+        let reader = self.source.open(&["predictions"])?;
         thread::scope(|scope| ahead(scope, reader).try_for_each(|rows| self.add(&mut scorer, &rows?)))?;
         let score = scorer.finish()?;
         if let Some(path) = &self.plot {

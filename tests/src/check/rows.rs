@@ -75,7 +75,11 @@ pub fn json_line(line: &str) {
 
 /// Whatever can be read can be used, and whatever is written holds as many rows.
 pub fn any_file(name: &str, contents: &[u8]) {
+    let titled = reader(name, contents).and_then(|reader| reader.skip_title(&["a"])?.read_all());
     let Ok(rows) = read(name, contents) else { return };
+    if rows.has("a") {
+        assert_eq!(titled.unwrap().len(), rows.len(), "a header was taken for a title");
+    }
     for column in rows.names() {
         let lengths = [rows.token_arrays(column).map(|a| a.len()), rows.numbers(column).map(|n| n.len())];
         assert!(lengths.into_iter().flatten().all(|length| length == rows.len()));

@@ -23,6 +23,19 @@ fn label_keeps_other_columns_in_each_format() {
 }
 
 #[test]
+fn every_command_that_reads_rows_skips_a_title() {
+    let (sandbox, table) = (sandbox!(), "input_ids,predictions,kind\n1 0,1 1,a\n1 1,1 1,b\n");
+    sandbox.write("clean.csv", table);
+    sandbox.write("titled.csv", format!("Results,,\nSaved,today,\n\n{table}"));
+    for command in
+        ["label parity", "score parity", "mask clip --length 1 --seed 0", "balance --class kind --seed 0"]
+    {
+        let output = |file| sandbox.run(&format!("{command} {file}")).text();
+        assert_eq!(output("titled.csv"), output("clean.csv"));
+    }
+}
+
+#[test]
 fn check_reports_each_wrong_row_and_fails() {
     let rows =
         ["[1,0]", "[1,1]", "[1]"].map(|labels| format!("{{\"input_ids\":[1,1],\"label_ids\":{labels}}}\n"));

@@ -25,6 +25,22 @@ fn saved_files_give_the_same_rows() {
 }
 
 #[test]
+fn a_title_is_skipped_and_no_row_is_taken_for_one() {
+    let under_title = |file: &str| reader("a.csv", file)?.skip_title(&["y", "x"])?.read_all();
+    for title in ["", "Results\n\n", "\"Run 3, day 2\";;\r\nBy;Zoë;\r\n;;\r\n", &"Note\n".repeat(20)] {
+        let rows = under_title(&format!("{title}id;X;z\na;1 2;\nb;3;\n")).unwrap();
+        assert_eq!(rows.text("id").unwrap(), ["a", "b"], "{title}");
+        assert_eq!(rows.place(1), format!("a.csv:{}", title.lines().count() + 3));
+    }
+    let too_long = "Note\n".repeat(21) + "id,x\n";
+    for file in ["id,kind\n1,x\n2,z\n", ",kind\n0,x\n1,z\n", "Results\nx\n1\n", "id\n\"\n", &too_long] {
+        let error = under_title(file).unwrap_err().to_string();
+        assert!(error.starts_with("a.csv: there is no column `y`"), "{error}");
+    }
+    assert!(under_title("").unwrap().is_empty());
+}
+
+#[test]
 fn space_around_a_name_is_no_part_of_it() {
     assert_eq!(convert("a.csv", "a , b,\" c\"\n1,2,3", "b.jsonl").unwrap(), b"{\"a\":1,\"b\":2,\" c\":3}\n");
 }

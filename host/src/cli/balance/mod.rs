@@ -85,7 +85,7 @@ impl Args {
         // Drawn before the reading, so that a missing one is refused at once.
         let seed = if self.weight_column.is_some() { 0 } else { seed_or_random(self.seed, self.shard)? };
         let mut writer = self.target.create()?;
-        let mut rows = self.source.open()?.read_all()?;
+        let mut rows = self.source.open(&[&self.class])?.read_all()?;
         let classes = Labels::read(&rows, &self.class)?;
         if rows.is_empty() {
             bail!("there are no rows to balance");

@@ -41,10 +41,10 @@ pub fn read<'scope>(scope: &'scope Scope<'scope, '_>, data: &'scope Data) -> Res
         return read_array(path, data);
     }
     let mut nested = false;
-    let parts = ahead(scope, data.source.open()?).map(move |rows| {
+    let names = data.column.as_deref().map_or(vec!["codes", "tokens", "input_ids"], |name| vec![name]);
+    let parts = ahead(scope, data.source.open(&names)?).map(move |rows| {
         let rows = rows?;
-        let usual = ["codes", "tokens", "input_ids"].into_iter().find(|name| rows.has(name));
-        let column = data.column.as_deref().or(usual).unwrap_or("codes").to_owned();
+        let column = names.iter().find(|name| rows.has(name)).unwrap_or(&names[0]).to_string();
         let lengths = data.lengths.as_ref().map(|name| rows.integers(name)).transpose()?;
         let mut tokens = rows.token_arrays(&column)?;
         // Text does not show how many axes an empty list has.

@@ -165,7 +165,7 @@ impl Rows {
             [] => {
                 let names: Vec<_> = self.names().take(50).map(excerpt).collect();
                 let hint = match self.origin {
-                    Encoding::Csv(_) => " (the first line must be the header)",
+                    Encoding::Csv(_) => " (remove any title above the header)",
                     _ => "",
                 };
                 let names = if names.is_empty() { "none".into() } else { names.join(", ") };

@@ -14,8 +14,13 @@ use super::lines::{Lines, MAX_ROW};
 use crate::error::bail;
 use crate::{Error, Result};
 
+const MAX_TITLE_ROWS: usize = 20;
+
 pub(super) struct CsvReader {
     lines: Lines,
+    /// The separator of a header that has none, and that of a `sep=` line.
+    usual: u8,
+    declared: Option<u8>,
     separator: u8,
     names: Vec<String>,
     header_line: u64,
@@ -24,25 +29,48 @@ pub(super) struct CsvReader {
 }
 
 impl CsvReader {
-    /// Reads the header. Its separator is the commonest one in it, and `usual` if it has none.
     pub fn new(lines: Lines, usual: u8) -> Result<Self> {
-        let (names, record, cells) = Default::default();
-        let mut reader = Self { lines, separator: usual, names, header_line: 0, record, cells };
-        let mut declared = None;
-        while reader.next_line()? {
-            match reader.record.trim_end_matches(['\r', '\n']).as_bytes() {
-                &[b's', b'e', b'p', b'=', separator] => declared = Some(separator),
-                _ if reader.record.bytes().all(|byte| b",;\t\r\n ".contains(&byte)) => {}
+        let (declared, names, header_line, record, cells) = Default::default();
+        let mut reader = Self { lines, usual, declared, separator: usual, names, header_line, record, cells };
+        reader.read_header()?;
+        Ok(reader)
+    }
+
+    /// Takes the next row for the header, if there is one. Its separator is the commonest one in it.
+    fn read_header(&mut self) -> Result<bool> {
+        while self.next_line()? {
+            match self.record.trim_end_matches(['\r', '\n']).as_bytes() {
+                &[b's', b'e', b'p', b'=', separator] => self.declared = Some(separator),
+                _ if self.record.bytes().all(|byte| b",;\t\r\n ".contains(&byte)) => {}
                 _ => {
-                    reader.separator = declared.unwrap_or_else(|| find_separator(&reader.record, usual));
-                    reader.header_line = reader.lines.number;
-                    reader.split()?;
-                    reader.take_names().map_err(|error| reader.lines.at(reader.header_line, error))?;
-                    break;
+                    self.separator =
+                        self.declared.unwrap_or_else(|| find_separator(&self.record, self.usual));
+                    self.header_line = self.lines.number;
+                    self.split()?;
+                    self.take_names().map_err(|error| self.lines.at(self.header_line, error))?;
+                    return Ok(true);
                 }
             }
         }
-        Ok(reader)
+        Ok(false)
+    }
+
+    /// See [`Reader::skip_title`](super::Reader::skip_title).
+    pub fn skip_title(&mut self, columns: &[&str]) -> Result<()> {
+        let Some(wanted) = columns.first().filter(|_| !self.names.is_empty()) else { return Ok(()) };
+        let (missing, mut widest) = (self.read(0)?.find(wanted).map(drop), 0);
+        for _ in 0..=MAX_TITLE_ROWS {
+            let (header, filled) = (self.read(0)?, self.names.iter().filter(|name| !name.is_empty()).count());
+            if filled > widest && columns.iter().any(|name| header.has(name)) {
+                return Ok(());
+            }
+            widest = widest.max(filled);
+            // An empty first cell is that of an index, whose header is narrower than its rows.
+            if self.names[0].is_empty() || !self.read_header().unwrap_or(false) {
+                break;
+            }
+        }
+        missing
     }
 
     fn take_names(&mut self) -> Result<()> {

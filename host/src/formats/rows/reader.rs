@@ -66,6 +66,17 @@ impl Reader {
         Self { source, started: false, failed: false }
     }
 
+    /// In CSV, moves on to the header that has any of `columns`. Call it before reading.
+    ///
+    /// A title is up to 20 rows that start in the first column and fill fewer cells than the header. Without
+    /// such a header the error names the first of `columns`. Other formats have no titles.
+    pub fn skip_title(mut self, columns: &[&str]) -> Result<Self> {
+        if let Source::Csv(reader) = &mut self.source {
+            reader.skip_title(columns)?;
+        }
+        Ok(self)
+    }
+
     /// All remaining rows as one batch.
     pub fn read_all(mut self) -> Result<Rows> {
         self.read(usize::MAX)
