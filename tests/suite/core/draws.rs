@@ -8,12 +8,12 @@ use seqmill_tests::seeded;
 
 #[test]
 fn a_point_at_the_end_of_an_items_mass_goes_to_the_other_item() {
-    let (own, point) = model::point(2, 1, 0, 0);
+    let (own, point) = model::point(1000, 1, 0, 0);
     let draw = |mass: i64| {
-        let slots = [1 << 32 | mass as u64, mass as u64];
+        let slots = [(own as u64 ^ 1) << 32 | mass as u64; 1000];
         WeightTable::from_slots(&slots).unwrap().at(1, 0, 0) as usize
     };
-    assert_eq!([draw(point), draw(point + 1)], [1 - own, own]);
+    assert_eq!([draw(point), draw(point + 1)], [own ^ 1, own]);
 }
 
 proptest! {
@@ -24,6 +24,7 @@ proptest! {
         mut weights in prop_oneof![vec((0..4).prop_map(f64::from), 0..9), vec(0.0..9.0, 0..60), vec(Just(0.1), 0..9000)],
         seed: u64,
         epoch: u32,
+        (start, step) in (0..1_u64 << 40, 1..1_u64 << 33),
     ) {
         weights.push(weights.first().map_or(1.0, |first| first.max(0.1)));
         let (mut slots, mut scratch) = (vec![0; weights.len()], vec![0; weights.len()]);
@@ -32,8 +33,11 @@ proptest! {
             let (mass, other) = (i64::from(slot as u32), (slot >> 32) as usize);
             prop_assert_eq!((other != own).then_some((mass, other)), expected[own]);
         }
-        for index in 0..20 {
-            prop_assert_eq!(table.at(seed, epoch, index), model::weighted(&expected, seed, epoch, index));
+        let mut draws = [0_u32; 150];
+        table.fill(seed, epoch, start, step, &mut draws);
+        for (draw, index) in draws.into_iter().zip((start..).step_by(step as usize)) {
+            let expected = model::weighted(&expected, seed, epoch, index);
+            prop_assert_eq!([draw, table.at(seed, epoch, index)], [expected; 2]);
         }
     }
 

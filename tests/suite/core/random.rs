@@ -44,6 +44,17 @@ fn certainty_covers_the_largest_word_in_the_kernel() {
     rows_agree_from(state, 1.0);
 }
 
+#[test]
+fn the_largest_word_draws_no_token_that_an_accepted_string_lacks() {
+    // The first word is the coin.
+    let state = [0xDB21_C1A3, 0, 1, 1];
+    let (mut stream, (seed, index)) = (Stream::seeded(state), address_of(state, [0, 20, 0, 0]));
+    assert_eq!([stream.word(), stream.word()][1], u32::MAX);
+    let config = json!({"name": "regex", "pattern": "0*", "accepted": 1, "length": 20, "seed": seed});
+    let batch = seqmill::Task::from_config(config).unwrap().batch::<u8>(index..index + 3).unwrap();
+    assert_eq!(batch.tokens, [0; 60]);
+}
+
 proptest! {
     #![proptest_config(seeded(100))]
 
