@@ -29,9 +29,13 @@ def best_seconds(run: Callable[[], object], seconds: float = 0.2, calls: int = 1
 
 
 def file_seconds(write: Callable[[Path], object], path: Path, tries: int = 3) -> float:
-    """The shortest time to write `path`. Each try makes a new file, since replacing one flushes it."""
-    times = []
-    for _ in range(tries):
+    """The shortest time to write `path`, over half a second and at least `tries` tries.
+
+    Each try makes a new file, since replacing one flushes it.
+    """
+    times: list[float] = []
+    deadline = time.perf_counter() + 0.5
+    while len(times) < tries or time.perf_counter() < deadline:
         path.unlink(missing_ok=True)
         start = time.perf_counter()
         write(path)
