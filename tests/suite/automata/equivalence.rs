@@ -1,5 +1,7 @@
 //! The kernel, the stepping loop and the model give the same rows.
 
+use std::collections::HashSet;
+
 use proptest::prelude::*;
 use seqmill::tasks::{Batch, Rows};
 use seqmill::{Task, json};
@@ -64,6 +66,14 @@ fn kernel_equals_model_on_large_groups() {
             rows_agree(&config, (0..rows).into(), u64::MAX);
         }
     }
+}
+
+#[test]
+fn kernel_equals_model_on_every_reset_of_a_large_table() {
+    let config = json!({"name": "permutation_reset", "n": 6, "length": 8, "seed": 5});
+    let rows = rows_agree(&config, (0..4000).into(), u64::MAX);
+    let tokens: HashSet<_> = rows.iter().flat_map(|(tokens, _)| tokens).collect();
+    assert_eq!(tokens.len(), 720 + 2);
 }
 
 #[test]
